@@ -1,0 +1,1 @@
+"""The `cnsolve` command. Nothing here is meant to be imported."""

@@ -1,0 +1,32 @@
+"""The list of commands. Each imports the engines only once it runs, so that help is instant."""
+
+from typing import Annotated
+
+import typer
+
+from cnsolve import __version__
+
+app = typer.Typer(
+    name="cnsolve",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"cnsolve {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _cnsolve(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Solve Connect-N positions exactly, and write scored datasets."""

@@ -1,0 +1,3 @@
+from cnsolve.cli._main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The exact engine: alpha-beta on bitboards, to the end of the game."""

@@ -1,0 +1,1 @@
+"""The game itself: geometry, rules, scores, notation and positions."""

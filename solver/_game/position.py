@@ -1,0 +1,161 @@
+"""An immutable, valid position."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cnsolve._errors import OptionError, PositionError
+from cnsolve._game import boards, notation, rules
+from cnsolve._game.geometry import STANDARD, Geometry
+from cnsolve._limits import MAX_LINE_CHARACTERS
+
+
+@dataclass(frozen=True, repr=False)
+class Position:
+    """A position, equal to any other with the same discs. `Position()` is the empty 7x6 board.
+
+    Make others with `parse`, `from_moves`, `from_board` and `play`. Columns count from 0 wherever
+    they are integers, and from 1 in text.
+    """
+
+    geometry: Geometry = STANDARD
+    moves: tuple[int, ...] | None = field(init=False, default=(), compare=False)
+    """The columns played, or None for a position that began as a bare board."""
+    winner: int | None = field(init=False, default=None, compare=False)
+    """The player who has a line, 1 or 2, if either has."""
+    _cells: bytes = field(init=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.geometry, Geometry):
+            raise OptionError("Position() takes a Geometry; read text with Position.parse()")
+        object.__setattr__(self, "_cells", bytes(self.geometry.cells))
+
+    @staticmethod
+    def parse(text: str, geometry: Geometry = STANDARD, *, zero_based: bool = False) -> "Position":
+        """The position of a move string such as `4453` or `4,4,5,3`, or of a grid."""
+        if len(text) > MAX_LINE_CHARACTERS:
+            raise PositionError(f"a position is at most {MAX_LINE_CHARACTERS:,} characters long")
+        text = text.strip().lower()
+        if notation.is_plainly_grid(text):
+            return Position.from_board(notation.read_grid(geometry, text), geometry)
+        return _only_legal_reading(text, geometry, zero_based)
+
+    @staticmethod
+    def from_moves(columns: Iterable[int], geometry: Geometry = STANDARD) -> "Position":
+        """The position after these 0-based columns are played from the empty board."""
+        checked = [_checked_column(geometry, column) for column in columns]
+        return _replayed(geometry, checked, zero_based=True)
+
+    @staticmethod
+    def from_board(board: ArrayLike, geometry: Geometry = STANDARD) -> "Position":
+        """The position of a board array, flat or in rows: top row first, cells 0, 1 or 2."""
+        batch = boards.cell_array(geometry, [board])  # type: ignore[list-item]
+        verdict = int(boards.verdicts(geometry, batch)[0])
+        if verdict < 0:
+            raise PositionError(boards.FAULT_REASONS[boards.Fault(verdict)])
+        return trusted_position(geometry, batch[0], None, verdict)
+
+    @property
+    def board(self) -> rules.Board:
+        """A new flat int8 array: top row first; 0 empty, 1 first player, 2 second player."""
+        return np.frombuffer(bytearray(self._cells), np.int8)
+
+    @property
+    def ply(self) -> int:
+        """The number of discs on the board."""
+        return len(self._cells) - self._cells.count(rules.EMPTY)
+
+    @property
+    def player(self) -> int:
+        """Whose turn it is: 1 or 2."""
+        return rules.player_to_move(self.ply)
+
+    @property
+    def is_over(self) -> bool:
+        return self.winner is not None or rules.EMPTY not in self._cells
+
+    @property
+    def legal_moves(self) -> tuple[int, ...]:
+        """The playable columns. A finished game has none."""
+        top_row = b"" if self.winner else self._cells[: self.geometry.width]
+        return tuple(column for column, cell in enumerate(top_row) if cell == rules.EMPTY)
+
+    def play(self, column: int) -> "Position":
+        """The position after the player to move drops a disc into this 0-based column."""
+        column = _checked_column(self.geometry, column)
+        if column not in self.legal_moves:
+            raise PositionError("the game is over" if self.is_over else f"column {column} is full")
+        shape, board, player = rules.shape_of(self.geometry), self.board, self.player
+        wins = rules.completes_line(shape, board, rules.drop(shape, board, column, player), player)
+        moves = None if self.moves is None else (*self.moves, column)
+        return trusted_position(self.geometry, board, moves, player if wins else 0)
+
+    def mirrored(self) -> "Position":
+        """The left-right mirror image."""
+        moves = self.moves and tuple(self.geometry.width - 1 - column for column in self.moves)
+        board = boards.mirrored(self.geometry, self.board)
+        return trusted_position(self.geometry, board, moves, self.winner or 0)
+
+    def __str__(self) -> str:
+        """Text that `parse` reads back: the move string, or a grid if the moves are not known."""
+        if self.moves is None:
+            return "/".join(notation.format_rows(self.geometry, self._cells))
+        return notation.format_moves(self.geometry, self.moves)
+
+    def __repr__(self) -> str:
+        return f"<Position {self} on {self.geometry}>"
+
+
+def trusted_position(
+    geometry: Geometry, board: rules.Board, moves: tuple[int, ...] | None, winner: int
+) -> Position:
+    """A position from parts known to be valid. It runs no kernel, so it never waits to compile."""
+    position = object.__new__(Position)
+    vars(position).update(
+        geometry=geometry, moves=moves, winner=winner or None, _cells=board.tobytes()
+    )
+    return position
+
+
+def _checked_column(geometry: Geometry, column: object) -> int:
+    if isinstance(column, Integral) and 0 <= int(column) < geometry.width:
+        return int(column)
+    raise PositionError(
+        f"a column is a whole number from 0 to {geometry.width - 1}, not {column!r}"
+    )
+
+
+def _replayed(geometry: Geometry, columns: list[int], zero_based: bool) -> Position:
+    board, played, winner = boards.replay(geometry, columns)
+    if played == len(columns):
+        return trusted_position(geometry, board, tuple(columns), winner)
+    if winner or played == geometry.cells:
+        raise PositionError(f"move {played + 1} comes after the end of the game")
+    column = columns[played] + (not zero_based)
+    raise PositionError(f"move {played + 1} is in column {column}, which is full")
+
+
+def _only_legal_reading(text: str, geometry: Geometry, zero_based: bool) -> Position:
+    """Bare numbers can be moves of one digit, one move of two digits, or the cells of a grid."""
+    readings: dict[Position, str] = {}
+    errors = []
+    if cells := notation.read_flat_grid(geometry, text):
+        try:
+            position = Position.from_board(cells, geometry)
+            readings[position] = f"the grid {position}"
+        except PositionError as error:
+            errors.append(error)
+    for moves in notation.split_moves(geometry, text, zero_based):
+        try:
+            columns = notation.read_columns(geometry, moves, zero_based)
+            readings[_replayed(geometry, columns, zero_based)] = f"the moves [{','.join(moves)}]"
+        except PositionError as error:
+            errors.append(error)
+    if len(readings) > 1:
+        raise PositionError(f"this could be {' or '.join(readings.values())}; write one of those")
+    if not readings:
+        raise errors[0]
+    return next(iter(readings))

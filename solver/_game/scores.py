@@ -1,0 +1,27 @@
+"""Exact scores, which prefer faster wins and slower losses. All are for the player to move."""
+
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cnsolve._jit.decorators import inline
+
+UNPLAYABLE = -1000
+"""The move score of a column that cannot be played."""
+
+Scores = NDArray[np.int16]
+OneOrMany = TypeVar("OneOrMany", int, Scores)
+
+
+@inline
+def win_score(empty_cells: int, plies: int) -> int:
+    """The winner's score for a win on the `plies`-th ply from now; 0 if the board fills first."""
+    return max(0, (empty_cells - plies + 2) >> 1)
+
+
+def plies_to_end(score: OneOrMany, empty_cells: OneOrMany) -> OneOrMany:
+    """How long the game lasts with perfect play. A drawn game lasts until the board is full."""
+    winner_moves_on_odd_cells = (empty_cells + (score < 0)) % 2
+    cells_left_over = (2 * abs(score) - winner_moves_on_odd_cells - 1) * (score != 0)
+    return empty_cells - cells_left_over

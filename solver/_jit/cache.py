@@ -1,0 +1,112 @@
+"""A disk cache for compiled kernels, in place of numba's own.
+
+numba's cache watches only the file that defines a kernel, and shares one unlocked index between
+all its signatures. Here each compiled kernel has its own file, written whole, that opens with a
+checksum of its content and of every source file that the kernel can reach. A stale or damaged
+file is therefore a miss, and processes that compile at once need no lock.
+"""
+
+import functools
+import hashlib
+import os
+import pickle
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+import platformdirs
+from numba.core import compiler, serialize
+
+from cnsolve._files import written_whole
+from cnsolve._progress import notices
+
+_OWN_IMPORT = re.compile(r"^from (cnsolve[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("CNSOLVE_CACHE_DIR") or platformdirs.user_cache_dir("cnsolve"))
+
+
+class KernelCache:
+    """What a numba dispatcher calls to load and save the compiled versions of one function."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._module = function.__module__
+        self._name = function.__qualname__
+
+    @property
+    def cache_path(self) -> str:
+        return str(cache_folder())
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        try:
+            content = self._path(signature, context.codegen()).read_bytes()
+        except OSError:
+            content = b""
+        checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+        if checksum != self._checksum(payload):
+            _announce_compiling()
+            return None
+        return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:  # It holds addresses of this process.
+            return
+        path = self._path(signature, compiled.codegen)
+        payload = serialize.dumps(compiled._reduce())
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with written_whole(path) as temporary:
+                temporary.write_bytes(self._checksum(payload) + payload)
+        except OSError as error:
+            _announce_not_cached(error.strerror)
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        toolchain = (sys.version, numba.__version__, llvmlite.__version__, codegen.magic_tuple())
+        settings = (numba.config.BOUNDSCHECK, int(numba.config.OPT))
+        identity = repr((__file__, self._module, str(signature), toolchain, settings))
+        return cache_folder() / f"{self._name}-{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
+
+    def _checksum(self, payload: bytes) -> bytes:
+        return hashlib.sha256(_reachable_source(self._module) + payload).digest()
+
+
+@functools.cache
+def _reachable_source(module: str) -> bytes:
+    """The source of a module and of all of ours that it imports, however indirectly."""
+    found = [module]
+    for name in found:
+        for package, names in _OWN_IMPORT.findall(_source(name)):
+            imported = [package, *(f"{package}.{each}" for each in re.findall(r"\w+", names))]
+            found += [each for each in imported if each in sys.modules and each not in found]
+    return "".join(map(_source, found)).encode()
+
+
+@functools.cache
+def _source(module: str) -> str:
+    return Path(str(sys.modules[module].__file__)).read_text(encoding="utf-8")
+
+
+def remember_sources(module: str) -> None:
+    """Reads the sources as they were imported, before an upgrade or an edit can change them."""
+    _reachable_source(module)
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    notices.info("compiling for this machine and board; later runs start at once")
+
+
+@functools.cache
+def _announce_not_cached(reason: str) -> None:
+    notices.warning(
+        "cannot keep compiled code in %s (%s); set CNSOLVE_CACHE_DIR to a writable folder",
+        cache_folder(),
+        reason,
+    )

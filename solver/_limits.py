@@ -1,0 +1,24 @@
+"""Every limit on input. docs/limits.md states them for users."""
+
+from numbers import Integral
+
+from cnsolve._errors import OptionError
+
+MAX_SIDE = 20
+MIN_CONNECT = 2
+MAX_CONNECT = 20
+MAX_EXACT_BITS = 256
+MAX_DEPTH = MAX_SIDE * MAX_SIDE
+MAX_LINE_CHARACTERS = 65_536
+MAX_THREADS = 1024
+MIN_MEMORY = 1 << 20
+
+
+def whole_number(name: str, value: object, lowest: int, highest: int | None = None) -> int:
+    """`value` as an int, or an OptionError unless it is a whole number within the limits."""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        number = int(value)
+        if number >= lowest and (highest is None or number <= highest):
+            return number
+    allowed = f"of at least {lowest:,}" if highest is None else f"from {lowest:,} to {highest:,}"
+    raise OptionError(f"{name} must be a whole number {allowed}, not {value!r}")

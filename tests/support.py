@@ -1,0 +1,45 @@
+"""What tests of every part share."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cnsolve import Position
+
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "tests" / "fixtures"
+COMMAND = [sys.executable, "-m", "cnsolve"]
+
+
+def known_answers(name):
+    """A file or folder of published answers. They are not ours to ship, so a clone may lack them."""
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"the published answers in {name} are not beside this checkout")
+    return path
+
+
+def run_cnsolve(*arguments, stdin="", **options):
+    """Runs the real command in a process of its own."""
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=240,
+        **options,
+    )
+
+
+def random_position(geometry, plies, rng):
+    """An unfinished position after random play, short of `plies` only if every move ends the game."""
+    position = Position(geometry)
+    for _ in range(plies):
+        children = [position.play(column) for column in position.legal_moves]
+        unfinished = [child for child in children if not child.is_over]
+        if not unfinished:
+            break
+        position = rng.choice(unfinished)
+    return position
