@@ -14,7 +14,7 @@ COMMAND = [sys.executable, "-m", "cnsolve"]
 
 
 def known_answers(name):
-    """A file or folder of published answers. They are not ours to ship, so a clone may lack them."""
+    """Published answers. They are not ours to ship, so a clone may lack them."""
     path = ROOT.parent / "shared" / "data" / name
     if not path.exists():
         pytest.skip(f"the published answers in {name} are not beside this checkout")
@@ -34,7 +34,7 @@ def run_cnsolve(*arguments, stdin="", **options):
 
 
 def random_position(geometry, plies, rng):
-    """An unfinished position after random play, short of `plies` only if every move ends the game."""
+    """An unfinished position after random play, short of `plies` if every move ends the game."""
     position = Position(geometry)
     for _ in range(plies):
         children = [position.play(column) for column in position.legal_moves]

@@ -162,7 +162,7 @@ def _players_with_lines(shape: Shape, board: Board) -> int:
     """The players who have a line, or-ed together."""
     players = 0
     for cell in range(len(board)):
-        if board[cell] != EMPTY and completes_line(shape, board, cell, np.int64(board[cell])):
+        if board[cell] != EMPTY and completes_line(shape, board, cell, board[cell]):
             players |= board[cell]
     return players
 

@@ -52,7 +52,7 @@ class Position:
     @staticmethod
     def from_board(board: ArrayLike, geometry: Geometry = STANDARD) -> "Position":
         """The position of a board array, flat or in rows: top row first, cells 0, 1 or 2."""
-        batch = boards.cell_array(geometry, [board])  # type: ignore[list-item]
+        batch = boards.cell_array(geometry, [board])  # type: ignore[arg-type]
         verdict = int(boards.verdicts(geometry, batch)[0])
         if verdict < 0:
             raise PositionError(boards.FAULT_REASONS[boards.Fault(verdict)])

@@ -23,5 +23,5 @@ def win_score(empty_cells: int, plies: int) -> int:
 def plies_to_end(score: OneOrMany, empty_cells: OneOrMany) -> OneOrMany:
     """How long the game lasts with perfect play. A drawn game lasts until the board is full."""
     winner_moves_on_odd_cells = (empty_cells + (score < 0)) % 2
-    cells_left_over = (2 * abs(score) - winner_moves_on_odd_cells - 1) * (score != 0)
+    cells_left_over: OneOrMany = (2 * abs(score) - winner_moves_on_odd_cells - 1) * (score != 0)
     return empty_cells - cells_left_over
