@@ -10,6 +10,9 @@ from cnsolve._jit.decorators import inline
 UNPLAYABLE = -1000
 """The move score of a column that cannot be played."""
 
+UNSOLVED = -1001
+"""Stands for a score whose search was stopped. It never reaches a user."""
+
 Scores = NDArray[np.int16]
 OneOrMany = TypeVar("OneOrMany", int, Scores)
 
