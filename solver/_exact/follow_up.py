@@ -1,0 +1,66 @@
+"""The follow-up bound: what a player is sure of by always answering on top of the last disc.
+
+Call the player who has just moved the *follower* and the one to move the *leader*. If the number of
+empty cells is even, the follower can always answer: on top of the leader's disc, or, where that was
+the first of a column with an odd number of empty cells, in another such column. So the follower is
+sure of every empty cell in a top-parity row, except those playable now. Give the leader the rest.
+
+Three things then make a line of the leader's harmless:
+
+- It needs a cell that the follower is sure of.
+- The follower has a parallel line lower down in the same columns, which is complete first.
+- It needs a cell above a threat that the follower is sure of, where the game ends.
+
+If the number of empty cells is odd, a threat of the follower's outside the top-parity rows mends
+that. It cuts an odd number of cells off its column, and becomes that column's top.
+"""
+
+from cnsolve._exact.bitboard import from_lowest_up, line_starts
+from cnsolve._exact.layout import Layout
+from cnsolve._jit.decorators import inline
+from cnsolve._jit.lanes import count, where
+from cnsolve._jit.wide_types import Bits, Numbers
+
+NO_BOUND = -127
+
+
+@inline
+def follow_up_bound(
+    layout: Layout, follower: Bits, occupied: Bits, playable: Bits, threats: Bits, empty_cells: int
+) -> Numbers:
+    """A score that the follower, who has these threats, is sure of; NO_BOUND if there is none."""
+    sure = _sure_cells(layout, occupied | playable, threats, empty_cells)
+    sure_threats = threats & sure
+    endings = from_lowest_up(layout, sure_threats >> 1)
+    follower_cells = follower | sure
+    leader_cells = layout.all_cells & ~(follower_cells | endings << 1)
+
+    harmful = line_starts(layout, leader_cells, 1)
+    follower_lines = sure_threats
+    for step in (layout.stride - 1, layout.stride, layout.stride + 1):
+        own = line_starts(layout, follower_cells, step)
+        harmful |= line_starts(layout, leader_cells, step) & ~from_lowest_up(layout, own)
+        follower_lines |= own
+
+    # The follower wins once the leader plays under a sure threat. The leader can put that off
+    # only until every other cell is full.
+    unplayed = count(endings)
+    sure_score = where(follower_lines == 0, 0, where(unplayed == 0, 1, unplayed >> 1))
+    return where(harmful == 0, sure_score, NO_BOUND)
+
+
+@inline
+def _sure_cells(layout: Layout, out_of_reach: Bits, threats: Bits, empty_cells: int) -> Bits:
+    later = layout.all_cells & ~out_of_reach
+    sure = later & layout.top_parity_rows
+    if empty_cells % 2 == 0:
+        return sure
+    odd_threats = threats & later & ~sure & ~from_lowest_up(layout, threats & sure)
+    column = _column_of(layout, odd_threats & 0 - odd_threats)
+    return where(odd_threats == 0, 0, sure ^ (later & column))
+
+
+@inline
+def _column_of(layout: Layout, cell: Bits) -> Bits:
+    spare_bit = layout.spare_row & ~(layout.spare_row - cell)
+    return spare_bit - (spare_bit >> layout.height)

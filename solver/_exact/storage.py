@@ -1,0 +1,84 @@
+"""The memory that the kernels work in: the tables, the book, and a record for each thread."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from cnsolve._exact import ordering
+from cnsolve._exact.book_file import Book
+from cnsolve._exact.layout import Layout
+from cnsolve._exact.table import SMALLEST_TABLE
+from cnsolve._exact.worker import WORKER, Worker
+from cnsolve._jit.memory import WORD_BYTES, aligned_words
+from cnsolve._workers import Stop
+
+NEAR_CELLS = 18
+"""Positions with at most this many empty cells go in the near table."""
+NEAR_TABLE_BYTES = 1 << 20
+FIRST_FAR_TABLE_BYTES = 4 << 20
+TEAM_CELLS = 18
+"""A team shares out the nodes with at least this many empty cells."""
+
+_NEVER = 1 << 30
+
+
+class Storage:
+    """Owns the arrays whose addresses the workers hold, so it must outlive every search."""
+
+    def __init__(self, layout: Layout, threads: int, memory: int, book: Book | None) -> None:
+        self._layout, self._book = layout, book
+        entry_bytes, bucket_bytes = (
+            layout.entry_words * WORD_BYTES,
+            layout.bucket_words * WORD_BYTES,
+        )
+        self._near_entries = _table_size(min(NEAR_TABLE_BYTES, memory // threads), entry_bytes)
+        self._buckets = _table_size(memory, bucket_bytes)
+        self._far_table = aligned_words(self._buckets * layout.bucket_words)
+        first_buckets = min(self._buckets, _table_size(FIRST_FAR_TABLE_BYTES, bucket_bytes))
+        self._far_mask = np.array([first_buckets - 1], np.int64)
+        self._near_tables: list[object] = []
+        self._idle: list[Worker] = []
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def workers(self, count: int, stop: Stop, *, as_team: bool) -> Iterator[list[Worker]]:
+        """Lends workers whose node counts are 0. Each is an array of one record."""
+        with self._lock:
+            lent = [self._idle.pop() if self._idle else self._new_worker() for _ in range(count)]
+        addresses = np.array([worker.ctypes.data for worker in lent], np.int64)
+        for worker in lent:
+            worker["nodes"] = worker["recalled_from"] = 0
+            worker["stop_flag_address"] = stop.flag.ctypes.data
+            worker["team_addresses"] = addresses.ctypes.data
+            worker["team_size"] = count if as_team else 0
+            worker["team_cells"] = TEAM_CELLS if as_team else _NEVER
+        yield lent
+        with self._lock:  # Not after an error, when a worker may still be running.
+            self._idle += reversed(lent)
+
+    def _new_worker(self) -> Worker:
+        near_table = aligned_words(self._near_entries * self._layout.entry_words)
+        self._near_tables.append(near_table)
+        worker = np.zeros(1, WORKER)
+        worker["near_cells"] = NEAR_CELLS
+        worker["near_table"] = near_table.ctypes.data
+        worker["near_mask"] = self._near_entries - 1
+        worker["far_table"] = self._far_table.ctypes.data
+        worker["far_mask_address"] = self._far_mask.ctypes.data
+        worker["far_largest_mask"] = self._buckets - 1
+        worker["weights"] = ordering.WEIGHTS
+        worker["book_empty_cells"] = _NEVER
+        if book := self._book:
+            worker["book_empty_cells"] = self._layout.cells - book.plies
+            worker["book_records"] = book.records.ctypes.data
+            worker["book_size"] = len(book.records)
+            worker["book_key_bytes"] = book.records.itemsize - 1
+            worker["book_holds_distances"] = book.is_published
+        return worker
+
+
+def _table_size(memory: int, bytes_each: int) -> int:
+    """The largest power of two that fits, but no fewer than an entry's index needs."""
+    return 1 << max(memory // bytes_each, SMALLEST_TABLE).bit_length() - 1

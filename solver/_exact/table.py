@@ -1,0 +1,155 @@
+"""The two tables of bounds already proven.
+
+Most nodes are near the end of the game and cheap to search again, so waiting for main memory would
+cost more than it saves. They go in the *near* table, which is a thread's own and small enough to
+stay in the processor's cache. The rest go in the *far* table, which is large and shared.
+
+An entry identifies its position exactly. It holds the key but for its lowest bits, and those are
+xor-ed into the entry's index, from which the rest of the key would recover them:
+
+    | key >> IMPLIED_KEY_BITS | effort: 4 bits | upper bound: 8 bits | lower bound: 8 bits |
+
+That holds at every table size, so the far table grows by just using more of its memory.
+"""
+
+from cnsolve._exact.layout import FACT_BITS, IMPLIED_KEY_BITS, Layout
+from cnsolve._exact.worker import Worker
+from cnsolve._jit.decorators import inline
+from cnsolve._jit.lanes import as_number, as_wide_as, bit_length, folded, where
+from cnsolve._jit.memory import (
+    WORD_BYTES,
+    fence,
+    load_bits,
+    load_word,
+    store,
+    swap_if_equal,
+)
+from cnsolve._jit.wide_types import Bits, Numbers
+
+SMALLEST_TABLE = 1 << IMPLIED_KEY_BITS
+"""In buckets, or for the near table in entries."""
+
+_GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
+_BOUND_RANGE = 127
+_EFFORT_SHIFT = 16
+_MOST_EFFORT = 15
+
+
+@inline
+def lower_bound(facts: Numbers) -> Numbers:
+    """Facts of 0, as in an empty entry, give bounds wider than any score."""
+    return (facts & 0xFF) - _BOUND_RANGE
+
+
+@inline
+def upper_bound(facts: Numbers) -> Numbers:
+    return _BOUND_RANGE - (facts >> 8 & 0xFF)
+
+
+@inline
+def is_near(worker: Worker, empty_cells: int) -> bool:
+    return bool(empty_cells <= worker.near_cells)
+
+
+@inline
+def locate(layout: Layout, worker: Worker, key: Bits, near: bool) -> Bits:
+    """The address of the key's entry in the near table, or of its bucket in the far table."""
+    mixed = folded(key >> IMPLIED_KEY_BITS)
+    if layout.entry_words > 1:
+        mixed ^= mixed >> 32
+    index = (mixed * _GOLDEN_RATIO >> 32) ^ (as_wide_as(key, layout.word) & SMALLEST_TABLE - 1)
+    if near:
+        return (index & worker.near_mask) * (layout.entry_words * WORD_BYTES) + worker.near_table
+    mask = load_word(worker.far_mask_address)
+    return (index & mask) * (layout.bucket_words * WORD_BYTES) + worker.far_table
+
+
+@inline
+def look_up(layout: Layout, address: Bits, key: Bits, near: bool) -> Numbers:
+    """The facts stored about a key, given its address from `locate`."""
+    tag = as_wide_as(key >> IMPLIED_KEY_BITS, layout.entry)
+    if near:
+        entry = load_bits(address, layout.entry)
+        return as_number(where(entry >> FACT_BITS == tag, entry, 0))
+
+    version = _version(layout, address)
+    found = tag & 0
+    for slot in range(layout.bucket_entries):
+        entry = load_bits(address + slot * layout.entry_words * WORD_BYTES, layout.entry)
+        found = where(entry >> FACT_BITS == tag, entry, found)
+    intact = (version & 1 == 0) & (version == _version(layout, address))
+    return as_number(where(intact, found, 0))
+
+
+@inline
+def remember(
+    layout: Layout, worker: Worker, key: Bits, near: bool, bound: int, is_lower: bool, nodes: int
+) -> None:
+    """Stores a bound that took so many nodes to prove, keeping the position's other bound."""
+    address = as_number(locate(layout, worker, key, near))
+    tag = as_wide_as(key >> IMPLIED_KEY_BITS, layout.entry)
+    if near:
+        store(address, _updated(load_bits(address, layout.entry), tag, bound, is_lower, 0))
+        return
+
+    version_address = address + (layout.bucket_words - 1) * WORD_BYTES
+    version = load_word(version_address) & ~1
+    if layout.entry_words > 1:
+        if not swap_if_equal(version_address, version, version + 1):
+            return  # Another thread is writing here, and one bound is not worth a wait.
+        fence()
+    slot, entry = _slot_to_replace(layout, address, tag)
+    effort = min(bit_length(nodes) * 3 >> 2, _MOST_EFFORT)
+    store(slot, _updated(entry, tag, bound, is_lower, effort))
+    if layout.entry_words > 1:
+        fence()
+        store(version_address, version + 2)
+    _grow_when_crowded(layout, worker)
+
+
+@inline
+def _version(layout: Layout, bucket: Bits) -> Bits:
+    """A count that is odd during a write, so that a reader can tell if an entry was torn.
+
+    An entry of one word cannot be torn, and its bucket has no count.
+    """
+    if layout.entry_words == 1:
+        return bucket & 0
+    fence()
+    version = load_bits(bucket + (layout.bucket_words - 1) * WORD_BYTES, layout.word)
+    fence()
+    return version
+
+
+@inline
+def _slot_to_replace(layout: Layout, bucket: int, tag: Bits) -> tuple[int, Bits]:
+    """The address and content of this position's entry, or else of the cheapest to prove again."""
+    chosen, chosen_entry, least_effort = bucket, layout.entry, _MOST_EFFORT + 1
+    for slot in range(layout.bucket_entries):
+        address = bucket + slot * layout.entry_words * WORD_BYTES
+        entry = load_bits(address, layout.entry)
+        effort = as_number(entry) >> _EFFORT_SHIFT & _MOST_EFFORT
+        effort = where(entry >> FACT_BITS == tag, -1, effort)
+        chosen = where(effort < least_effort, address, chosen)
+        chosen_entry = where(effort < least_effort, entry, chosen_entry)
+        least_effort = min(effort, least_effort)
+    return chosen, chosen_entry
+
+
+@inline
+def _updated(entry: Bits, tag: Bits, bound: int, is_lower: bool, effort: int) -> Bits:
+    known = as_number(where(entry >> FACT_BITS == tag, entry, 0))
+    lower = where(is_lower, _BOUND_RANGE + bound, known & 0xFF)
+    upper = where(is_lower, known >> 8 & 0xFF, _BOUND_RANGE - bound)
+    effort = max(effort, known >> _EFFORT_SHIFT & _MOST_EFFORT)
+    return tag << FACT_BITS | (effort << _EFFORT_SHIFT | upper << 8 | lower)
+
+
+@inline
+def _grow_when_crowded(layout: Layout, worker: Worker) -> None:
+    """Starting small keeps easy jobs in cache, and spares them the first touch of much memory."""
+    worker.far_stores += 1
+    mask = load_word(worker.far_mask_address)
+    if worker.far_stores > mask and mask < worker.far_largest_mask:
+        store(worker.far_mask_address, (mask << 2 | 3) & worker.far_largest_mask)
+        worker.far_stores = 0

@@ -1,0 +1,42 @@
+"""The state of one searching thread, which kernels take as a record."""
+
+from typing import Any
+
+import numpy as np
+
+from cnsolve._limits import MAX_EXACT_BITS
+
+Worker = Any
+
+ORDERING_FEATURES = 32
+
+WORKER = np.dtype(
+    [
+        ("nodes", np.int64),
+        ("stop_flag_address", np.int64),
+        # See table.py.
+        ("near_cells", np.int64),
+        ("near_table", np.int64),
+        ("near_mask", np.int64),
+        ("far_table", np.int64),
+        ("far_mask_address", np.int64),
+        ("far_largest_mask", np.int64),
+        ("far_stores", np.int64),
+        # See book_probe.py.
+        ("book_empty_cells", np.int64),
+        ("book_records", np.int64),
+        ("book_size", np.int64),
+        ("book_key_bytes", np.int64),
+        ("book_holds_distances", np.int64),
+        # See ordering.py.
+        ("weights", np.int32, (4, ORDERING_FEATURES)),
+        ("knobs", np.int64, (8,)),
+        # See team.py.
+        ("team_cells", np.int64),
+        ("team_addresses", np.int64),
+        ("team_size", np.int64),
+        ("recalled_from", np.int64),
+        ("path", np.int64, (MAX_EXACT_BITS,)),
+    ],
+    align=True,
+)

@@ -1,0 +1,131 @@
+"""Raw memory that threads share, for use inside kernels.
+
+Addresses are plain integers, or Bits with one in each lane. Unlike arrays they cost nothing to
+pass down a recursion. Every word is read and written whole, whatever other threads are doing.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numpy.typing import NDArray
+
+from cnsolve._jit.lanes import primitive
+from cnsolve._jit.wide_types import NUMBER, WORD, BitsType, in_lanes, joined, lanes_of, parts_as
+
+WORD_BYTES = 8
+_HUGE_PAGE_BYTES = 2 << 20
+
+
+def aligned_words(count: int) -> NDArray[np.int64]:
+    """Zeroed words that start on a huge page. The system provides each page on first use."""
+    words = np.zeros(count + 2 * _HUGE_PAGE_BYTES // WORD_BYTES, np.int64)
+    start = -words.ctypes.data % _HUGE_PAGE_BYTES // WORD_BYTES
+    return words[start : start + count]
+
+
+def _pointer(builder: ir.IRBuilder, address: ir.Value, word: int = 0) -> ir.Value:
+    return builder.gep(builder.inttoptr(address, WORD.as_pointer()), [WORD(word)])
+
+
+def _addresses(builder: ir.IRBuilder, value: ir.Value, source: Any) -> list[ir.Value]:
+    [address] = parts_as(builder, value, source, BitsType(1, lanes_of(source)))
+    lanes = range(lanes_of(source))
+    return [builder.extract_element(address, NUMBER(index)) for index in lanes] or [address]
+
+
+@primitive
+def load_word(address: Any) -> Any:
+    return types.int64, lambda builder, value: builder.load_atomic(
+        _pointer(builder, value), "monotonic", WORD_BYTES
+    )
+
+
+@primitive
+def load_byte(address: Any) -> Any:
+    """An unsigned byte of memory that nothing writes."""
+    return types.int64, lambda builder, value: builder.zext(
+        builder.load(builder.inttoptr(value, ir.IntType(8).as_pointer())), WORD
+    )
+
+
+@primitive
+def load_bits(address: Any, model: Any) -> Any:
+    """As many words as `model` has, from the address in each lane."""
+    result = BitsType(model.words, lanes_of(address))
+
+    def emit(builder: ir.IRBuilder, value: ir.Value, _: ir.Value) -> Any:
+        addresses = _addresses(builder, value, address)
+        words = []
+        for index in range(model.words):
+            word = in_lanes(WORD, result.lanes)(ir.Undefined)
+            for lane, each in enumerate(addresses):
+                loaded = builder.load_atomic(
+                    _pointer(builder, each, index), "unordered", WORD_BYTES
+                )
+                word = (
+                    builder.insert_element(word, loaded, NUMBER(lane)) if result.lanes else loaded
+                )
+            words.append(word)
+        return joined(builder, words, result)
+
+    return result, emit
+
+
+@primitive
+def store(address: Any, content: Any) -> Any:
+    """Writes a number as one word, or all the words of Bits."""
+    stored = BitsType(getattr(content, "words", 1))
+
+    def emit(builder: ir.IRBuilder, target: ir.Value, value: ir.Value) -> None:
+        for index, word in enumerate(parts_as(builder, value, content, stored)):
+            builder.store_atomic(word, _pointer(builder, target, index), "monotonic", WORD_BYTES)
+
+    return types.none, emit
+
+
+@primitive
+def prefetch(address: Any) -> Any:
+    """Starts to bring the address in each lane into the processor's cache."""
+
+    def emit(builder: ir.IRBuilder, value: ir.Value) -> None:
+        signature = ir.FunctionType(ir.VoidType(), [WORD.as_pointer(), NUMBER, NUMBER, NUMBER])
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=signature)
+        to_read, into_all_levels, as_data = NUMBER(0), NUMBER(3), NUMBER(1)
+        for each in _addresses(builder, value, address):
+            builder.call(function, [_pointer(builder, each), to_read, into_all_levels, as_data])
+
+    return types.none, emit
+
+
+@primitive
+def fetch_add(address: Any, amount: Any) -> Any:
+    """Adds to a word in one indivisible step, and returns what it held before."""
+    return types.int64, lambda builder, target, value: builder.atomic_rmw(
+        "add", _pointer(builder, target), value, "acq_rel"
+    )
+
+
+@primitive
+def swap_if_equal(address: Any, expected: Any, replacement: Any) -> Any:
+    """Replaces a word in one indivisible step if it is as expected, and says whether it was."""
+    return types.boolean, lambda builder, target, old, new: builder.extract_value(
+        builder.cmpxchg(_pointer(builder, target), old, new, "acq_rel", "monotonic"), 1
+    )
+
+
+@primitive
+def fence() -> Any:
+    """Keeps earlier reads before later ones, and likewise writes, as other threads see them."""
+
+    def emit(builder: ir.IRBuilder) -> None:
+        builder.fence("acq_rel")
+
+    return types.none, emit
+
+
+@primitive
+def record_at(address: Any, model: Any) -> Any:
+    """The record at an address, of the same type as `model`."""
+    return model, lambda builder, value, record: builder.inttoptr(value, record.type)
