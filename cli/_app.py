@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from cnsolve import __version__
+from cnsolve.cli._analyse import analyse
 
 app = typer.Typer(
     name="cnsolve",
@@ -12,6 +13,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(analyse)
+app.command("analyze", hidden=True)(analyse)
 
 
 def _print_version(asked: bool) -> None:

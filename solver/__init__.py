@@ -5,6 +5,10 @@ from typing import TYPE_CHECKING
 from cnsolve._lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from cnsolve._agents.names import make_agent
+    from cnsolve._agents.protocol import Agent
+    from cnsolve._analysis import Analysis
+    from cnsolve._depth.results import MoveValues
     from cnsolve._errors import (
         BookError,
         CnsolveError,
@@ -20,6 +24,10 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _EXPORTS = {
+    "_agents.names": ["make_agent"],
+    "_agents.protocol": ["Agent"],
+    "_analysis": ["Analysis"],
+    "_depth.results": ["MoveValues"],
     "_errors": ["BookError", "CnsolveError", "DatasetError", "OptionError", "PositionError"],
     "_game.geometry": ["Geometry"],
     "_game.position": ["Position"],
@@ -29,14 +37,18 @@ _EXPORTS = {
 
 __all__ = [
     "UNPLAYABLE",
+    "Agent",
+    "Analysis",
     "BookError",
     "CnsolveError",
     "DatasetError",
     "Geometry",
+    "MoveValues",
     "OptionError",
     "Position",
     "PositionError",
     "Solver",
+    "make_agent",
 ]
 
 if not TYPE_CHECKING:

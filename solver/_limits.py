@@ -1,6 +1,6 @@
 """Every limit on input. docs/limits.md states them for users."""
 
-from numbers import Integral
+from numbers import Integral, Real
 
 from cnsolve._errors import OptionError
 
@@ -9,6 +9,10 @@ MIN_CONNECT = 2
 MAX_CONNECT = 20
 MAX_EXACT_BITS = 256
 MAX_DEPTH = MAX_SIDE * MAX_SIDE
+MAX_EVALUATION = 1e9
+MAX_GAME_MOVES = 1024
+MAX_MATCH_GAMES = 1_000_000
+MAX_SECONDS = 1_000_000
 MAX_LINE_CHARACTERS = 65_536
 MAX_THREADS = 1024
 MIN_MEMORY = 1 << 20
@@ -22,3 +26,10 @@ def whole_number(name: str, value: object, lowest: int, highest: int | None = No
             return number
     allowed = f"of at least {lowest:,}" if highest is None else f"from {lowest:,} to {highest:,}"
     raise OptionError(f"{name} must be a whole number {allowed}, not {value!r}")
+
+
+def real_number(name: str, value: object, highest: float = MAX_SECONDS) -> float:
+    """`value` as a float, or an OptionError unless it is a number from 0 to `highest`."""
+    if isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) <= highest:
+        return float(value)
+    raise OptionError(f"{name} must be a number from 0 to {highest:,.0f}, not {value!r}")

@@ -1,0 +1,1 @@
+"""Agents: things that choose a column, each named by a short string."""

@@ -1,0 +1,53 @@
+"""What is known about one position: what was proven and, where that falls short, an estimate."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+from cnsolve._game.position import Position
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis:
+    """All for the player to move, with 0-based columns. Scores are exact; values are estimates."""
+
+    position: Position
+    exact: bool
+    """Whether the score is proven, and with it that each of `best_moves` is best."""
+    complete: bool
+    """Whether every playable column's score is proven too, so that `best_moves` lacks none."""
+    score: int | None
+    outcome: int | None
+    """1, 0 or -1. It can be proven before the score is."""
+    plies_to_end: int | None
+    move_scores: tuple[int | None, ...]
+    """None for a column that is unplayable or not proven."""
+    score_bounds: tuple[int, int]
+    move_bounds: tuple[tuple[int, int] | None, ...]
+    """The lowest and highest score that each column may have; None if it is unplayable."""
+    best_moves: tuple[int, ...]
+    line: tuple[int, ...]
+    """Best play, as far as it was found. It is proven if `exact` is, and otherwise estimated."""
+    depth: int | None = None
+    """The plies searched in full. This and the next three are None if nothing was estimated."""
+    heuristic: str | None = None
+    value: float | None = None
+    move_values: tuple[float | None, ...] | None = None
+    nodes: int
+    seconds: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same in JSON's types, with the position spelled out."""
+        geometry = self.position.geometry
+        return {
+            "width": geometry.width,
+            "height": geometry.height,
+            "connect": geometry.connect,
+            "board": self.position.board.tolist(),
+            "player": self.position.player,
+            "legal_moves": list(self.position.legal_moves),
+            **{each.name: _listed(getattr(self, each.name)) for each in fields(self)[1:]},
+        }
+
+
+def _listed(item: object) -> object:
+    return [_listed(each) for each in item] if isinstance(item, tuple) else item

@@ -1,0 +1,1 @@
+"""The depth-limited engine: one alpha-beta search, for any board and for users' own games."""

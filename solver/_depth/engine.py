@@ -1,0 +1,139 @@
+"""Runs the depth-limited search on one position or a batch, under a deadline or to a depth."""
+
+import itertools
+import math
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from cnsolve._depth import kernels
+from cnsolve._depth.choice import Heuristic
+from cnsolve._depth.grid import Grid, key_words, new_grid
+from cnsolve._depth.heuristics import HEURISTICS, Weights
+from cnsolve._depth.results import Estimate, MoveValues
+from cnsolve._depth.state import Search, new_search, outcome_of
+from cnsolve._depth.users import users_board_searcher
+from cnsolve._depth.values import WIN, are_decided, reported
+from cnsolve._game import boards as batch
+from cnsolve._game.boards import Boards
+from cnsolve._game.geometry import Geometry
+from cnsolve._game.position import Position
+from cnsolve._jit.records import Box
+from cnsolve._progress import Progress
+from cnsolve._workers import Stop, run_workers
+
+_BRIEF_TREE = 1_000_000
+"""A search of up to this many leaves, before pruning, is over too soon to be worth a thread."""
+_LARGEST_CHUNK = 256
+
+
+class _Workspace(NamedTuple):
+    search: Box[Search]
+    grid: Box[Grid]
+
+
+class DepthEngine:
+    """Thread-safe: each search borrows a workspace of its own."""
+
+    def __init__(self, geometry: Geometry, threads: int, memory: int) -> None:
+        self.nodes = 0
+        self._geometry = geometry
+        self._threads = threads
+        self._memory_per_thread = memory // threads
+        self._idle: defaultdict[Weights, list[_Workspace]] = defaultdict(list)
+        self._prepared: dict[Heuristic, kernels.SearchBoards] = {}
+        self._lock = threading.Lock()
+
+    def prepare(self, heuristic: Heuristic) -> kernels.SearchBoards:
+        """Compiles or loads the kernel, so that time limits can leave that out."""
+        if heuristic not in self._prepared:
+
+            def search_nothing(_: int) -> kernels.SearchBoards:
+                named = isinstance(heuristic, str)
+                kernel = kernels.search_boards if named else users_board_searcher(heuristic)
+                boards, columns = np.zeros((0, 0), np.int8), np.zeros((0, 0), bool)
+                with self._workspace(heuristic) as workspace:
+                    kernel(*workspace, Stop().flag, boards, columns, 1, False, np.zeros((0, 0)))
+                return kernel
+
+            [self._prepared[heuristic]] = run_workers(search_nothing, 1, Stop())
+        return self._prepared[heuristic]
+
+    def search(
+        self,
+        position: Position,
+        depth: int,
+        heuristic: Heuristic,
+        stop: Stop,
+        *,
+        columns: Sequence[int] | None = None,
+        best_only: bool = False,
+    ) -> Estimate:
+        """Searches these legal columns, or all, of an unfinished position until done or stopped.
+
+        With `best_only`, only the best columns get their true values, which is much quicker.
+        """
+        kernel, width = self.prepare(heuristic), self._geometry.width
+        wanted = np.zeros((1, width), bool)
+        wanted[0, list(columns or position.legal_moves)] = True
+
+        def work(_: int) -> Estimate:
+            board, values = position.board[np.newaxis], np.empty((1, width))
+            with self._workspace(heuristic) as workspace:
+                kernel(*workspace, stop.flag, board, wanted, depth, best_only, values)
+                cells, reached, finished, nodes = outcome_of(workspace.search)
+            line = tuple(cell % width for cell in cells)
+            return Estimate(values[0], line, reached, finished, nodes)
+
+        if isinstance(heuristic, str) and width**depth <= _BRIEF_TREE:
+            return work(0)
+        return run_workers(work, 1, stop)[0]
+
+    def move_values(
+        self, boards: Boards, depth: int, heuristic: Heuristic, progress: Progress | None
+    ) -> MoveValues:
+        kernel, stop = self.prepare(heuristic), Stop()
+        legal = batch.legal_moves(self._geometry, boards)
+        values = np.empty(legal.shape)
+        size = min(_LARGEST_CHUNK, math.ceil(len(boards) / (16 * self._threads))) or 1
+        starts, done = itertools.count(0, size), [0] * self._threads
+
+        def work(worker: int) -> None:
+            with self._workspace(heuristic) as workspace:
+                while (start := next(starts)) < len(boards) and not stop.is_set():
+                    part = slice(start, start + size)
+                    flag = stop.flag
+                    kernel(*workspace, flag, boards[part], legal[part], depth, False, values[part])
+                    done[worker] += len(boards[part])
+
+        on_tick = (lambda: progress(sum(done), len(boards))) if progress else None
+        run_workers(work, min(self._threads, len(boards)), stop, on_tick)
+
+        when_over = np.where(batch.verdicts(self._geometry, boards), -WIN, 0.0)
+        best = np.where(legal.any(axis=1), np.fmax.reduce(values, axis=1), when_over)
+        proven = are_decided(best) | (batch.plies(boards) + depth >= self._geometry.cells)
+        return MoveValues(reported(best), reported(values), proven)
+
+    def evaluate(self, position: Position, heuristic: str, viewer: int) -> float:
+        with self._workspace(heuristic) as workspace:
+            return kernels.evaluate_board(workspace.grid, position.board, viewer)
+
+    @contextmanager
+    def _workspace(self, heuristic: Heuristic) -> Iterator[_Workspace]:
+        weights = HEURISTICS[heuristic] if isinstance(heuristic, str) else Weights()
+        with self._lock:
+            idle = self._idle[weights]
+            workspace = idle.pop() if idle else None
+        if workspace is None:
+            search = new_search(key_words(self._geometry), self._memory_per_thread)
+            workspace = _Workspace(search, new_grid(self._geometry, weights))
+        yield workspace
+        nodes = cast(Any, workspace.search)["nodes"]
+        with self._lock:
+            self.nodes += int(nodes[0])
+            nodes[0] = 0
+            idle.append(workspace)

@@ -1,0 +1,226 @@
+"""Connect-N for the search: the flat board, with its windows and threats kept up to date.
+
+A move is the cell that a disc lands in. A threat is an empty cell that would complete a line.
+"""
+
+from typing import Annotated
+
+import numpy as np
+
+from cnsolve._depth.heuristics import Weights, window_worth
+from cnsolve._depth.search import DRAWN, IN_PLAY, LOST
+from cnsolve._depth.windows import BOTH_COUNTS, CODES, all_windows, counted
+from cnsolve._game.geometry import Geometry
+from cnsolve._game.rules import EMPTY, Board, opponent, player_to_move
+from cnsolve._jit.decorators import inline, subroutine
+from cnsolve._jit.records import Box, Int8s, Int16s, Int32s, Int64s, new_record
+from cnsolve._limits import MAX_SIDE
+
+_MAX_CELLS = MAX_SIDE * MAX_SIDE
+_MAX_WINDOWS = 4 * _MAX_CELLS
+_MAX_WINDOWS_OF_CELL = 4 * (MAX_SIDE // 2)
+_CELLS_PER_KEY_WORD = 32
+
+
+class Grid:
+    # Fixed by the geometry.
+    width: int
+    height: int
+    connect: int
+    cells: int
+    centre_first: Annotated[Int8s, MAX_SIDE]
+    column_of: Annotated[Int8s, _MAX_CELLS]
+    level_of: Annotated[Int8s, _MAX_CELLS]
+    """The number of cells below each cell."""
+    window_count: int
+    empty_codes: Annotated[Int32s, _MAX_WINDOWS]
+    spans: Annotated[Int16s, _MAX_WINDOWS, 2]
+    """Each window's first cell, and the step to its next."""
+    link_counts: Annotated[Int8s, _MAX_CELLS]
+    links: Annotated[Int16s, _MAX_CELLS, _MAX_WINDOWS_OF_CELL, 3]
+    """For each window through a cell: its number, and the marks of players 1 and 2."""
+
+    # Fixed by the heuristic.
+    threat_rule: int
+    tuning: Annotated[Int32s, 32]
+    column_worth: Annotated[Int32s, MAX_SIDE]
+    window_worth: Annotated[Int32s, 2, CODES]
+
+    # The position.
+    viewer: int
+    """The player for whom it is evaluated."""
+    discs: int
+    has_line: bool
+    board: Annotated[Int8s, _MAX_CELLS]
+    levels: Annotated[Int8s, MAX_SIDE]
+    key: Annotated[Int64s, _MAX_CELLS // _CELLS_PER_KEY_WORD + 1]
+    codes: Annotated[Int32s, _MAX_WINDOWS]
+    # These two are kept for each number of discs, so that taking a move back costs nothing.
+    totals: Annotated[Int64s, _MAX_CELLS + 1]
+    """The worth of all windows and discs."""
+    threats: Annotated[Int32s, _MAX_CELLS + 1, 2, MAX_SIDE]
+    """For each player and column, a bit for each level. Bits below the column's top are stale."""
+
+
+TUNING = [300, 100, 300, 300, 8, 50, 0, 0, 0, 0, 0, 0]
+
+
+def key_words(geometry: Geometry) -> int:
+    return -(-geometry.cells // _CELLS_PER_KEY_WORD)
+
+
+def new_grid(geometry: Geometry, weights: Weights) -> Box[Grid]:
+    width, height, cells = geometry.width, geometry.height, geometry.cells
+    windows = all_windows(geometry)
+    links = np.zeros((cells, _MAX_WINDOWS_OF_CELL, 3), int)
+    link_counts = np.zeros(cells, int)
+    for number, window in enumerate(windows):
+        for cell in window.cells:
+            links[cell, link_counts[cell]] = number, window.mark(cell, 1), window.mark(cell, 2)
+            link_counts[cell] += 1
+    off_centre = np.abs(np.arange(width) - (width - 1) / 2)
+    return new_record(
+        Grid,
+        width=width,
+        height=height,
+        connect=geometry.connect,
+        cells=cells,
+        centre_first=np.argsort(off_centre, kind="stable"),
+        column_of=np.arange(cells) % width,
+        level_of=height - 1 - np.arange(cells) // width,
+        window_count=len(windows),
+        empty_codes=[window.empty_code for window in windows],
+        spans=np.reshape([(window.cells.start, window.cells.step) for window in windows], (-1, 2)),
+        link_counts=link_counts,
+        links=links,
+        threat_rule=weights.threat_rule,
+        tuning=TUNING,
+        column_worth=weights.centre_disc * (off_centre < 1),
+        window_worth=window_worth(weights, geometry.connect, cells),
+    )
+
+
+@inline
+def load(grid: Grid, board: Board, viewer: int) -> None:
+    """Sets up a valid board."""
+    grid.viewer, grid.discs, grid.has_line = viewer, 0, False
+    for window in range(grid.window_count):
+        grid.codes[window] = grid.empty_codes[window]
+    for cell in range(grid.cells):
+        grid.board[cell] = EMPTY
+        grid.levels[grid.column_of[cell]] = grid.key[cell // _CELLS_PER_KEY_WORD] = 0
+    for cell in range(grid.cells):
+        if board[cell] != EMPTY:
+            _place(grid, cell, 1 if board[cell] == 1 else 2)
+
+
+@inline
+def play(grid: Grid, cell: int) -> None:
+    _place(grid, cell, player_to_move(grid.discs))
+
+
+@subroutine
+def _place(grid: Grid, cell: int, player: int) -> None:
+    before, after = grid.discs, grid.discs + 1
+    grid.discs = after
+    grid.board[cell] = player
+    grid.levels[grid.column_of[cell]] += 1
+    grid.key[cell // _CELLS_PER_KEY_WORD] ^= _key_bits(cell, player)
+    for side in range(2):
+        for column in range(MAX_SIDE):  # A fixed length compiles to a few vector moves.
+            grid.threats[after, side, column] = grid.threats[before, side, column]
+
+    worth, for_disc = grid.window_worth[grid.viewer - 1], grid.column_worth[grid.column_of[cell]]
+    total = grid.totals[before] + (for_disc if player == grid.viewer else -for_disc)
+    one_short, line = counted(grid.connect - 1, player), counted(grid.connect, player)
+    for link in range(grid.link_counts[cell]):
+        window = grid.links[cell, link, 0]
+        old = grid.codes[window]
+        new = old + grid.links[cell, link, player]
+        grid.codes[window] = new
+        total += worth[new] - worth[old]
+        if new & BOTH_COUNTS == one_short:
+            _note_threat(grid, window, player)
+        elif new & BOTH_COUNTS == line:
+            grid.has_line = True
+    grid.totals[after] = total
+
+
+@inline
+def _note_threat(grid: Grid, window: int, player: int) -> None:
+    cell = grid.spans[window, 0]
+    while grid.board[cell] != EMPTY:
+        cell += grid.spans[window, 1]
+    grid.threats[grid.discs, player - 1, grid.column_of[cell]] |= 1 << grid.level_of[cell]
+
+
+@inline
+def undo(grid: Grid, cell: int) -> None:
+    player = grid.board[cell]
+    grid.discs -= 1
+    grid.has_line = False
+    grid.board[cell] = EMPTY
+    grid.levels[grid.column_of[cell]] -= 1
+    grid.key[cell // _CELLS_PER_KEY_WORD] ^= _key_bits(cell, player)
+    for link in range(grid.link_counts[cell]):
+        grid.codes[grid.links[cell, link, 0]] -= grid.links[cell, link, player]
+
+
+@inline
+def _key_bits(cell: int, player: int) -> int:
+    return player << 2 * (cell % _CELLS_PER_KEY_WORD)
+
+
+@inline
+def key(grid: Grid) -> Int64s:
+    return grid.key
+
+
+@inline
+def result(grid: Grid) -> int:
+    if grid.has_line:
+        return LOST
+    return DRAWN if grid.discs == grid.cells else IN_PLAY
+
+
+@inline
+def threats_in(grid: Grid, column: int, player: int) -> int:
+    """A player's threats in a column, as bits: the lowest is the cell that can be played now."""
+    return int(grid.threats[grid.discs, player - 1, column] >> grid.levels[column])
+
+
+@inline
+def landing(grid: Grid, column: int) -> int:
+    """The move in this column; negative if it is full."""
+    return int((grid.height - 1 - grid.levels[column]) * grid.width + column)
+
+
+@inline
+def list_moves(grid: Grid, depth: int, moves: Int16s) -> int:
+    """Centre first, leaving out moves that cannot be better than one that is listed.
+
+    Nothing beats winning now. If the search will see the reply, nothing is worse than losing to
+    it, which every move does that fails to block a threat, or that lands just below one.
+    """
+    mover = player_to_move(grid.discs)
+    count, block, last_resort = 0, -1, -1
+    for index in range(grid.width):
+        column = grid.centre_first[index]
+        cell = landing(grid, column)
+        if cell < 0:
+            continue
+        if threats_in(grid, column, mover) & 1:
+            moves[0] = cell
+            return 1
+        dangers = threats_in(grid, column, opponent(mover)) if depth > 1 else 0
+        if dangers & 1:
+            block = cell
+        elif dangers & 2:
+            last_resort = cell
+        else:
+            moves[count] = cell
+            count += 1
+    if block >= 0 or count == 0:
+        moves[0] = block if block >= 0 else last_resort
+        return 1
+    return count

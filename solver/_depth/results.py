@@ -1,0 +1,52 @@
+"""What the depth-limited engine returns."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Estimate(NamedTuple):
+    """The last whole iteration of a search."""
+
+    values: NDArray[np.float64]
+    """For each column, as inside the search; NaN where it was not searched."""
+    line: tuple[int, ...]
+    depth: int
+    finished: bool
+    nodes: int
+
+    @property
+    def best_value(self) -> float:
+        return float(self.values[self.line[0]])
+
+    @property
+    def best_moves(self) -> tuple[int, ...]:
+        return tuple((self.values == self.best_value).nonzero()[0].tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class MoveValues:
+    """Depth-limited values of a batch of boards, each for the player to move."""
+
+    value: NDArray[np.float64]
+    """`(n,)`: the value of the best move."""
+    move_values: NDArray[np.float64]
+    """`(n, width)`: NaN where a column cannot be played."""
+    proven: NDArray[np.bool_]
+    """`(n,)`: whether `value` is a win, loss or draw that no deeper search could change."""
+
+
+@dataclass(frozen=True)
+class GameAnalysis:
+    """The result of `Game.search`, for the player to move."""
+
+    value: float
+    move_values: dict[int, float]
+    best_moves: tuple[int, ...]
+    line: tuple[int, ...]
+    depth: int
+    proven: bool
+    """Whether `value` is a win, loss or draw that no deeper search could change."""
+    nodes: int

@@ -1,0 +1,51 @@
+"""Mutable state for kernels, declared like a dataclass.
+
+A record travels down a recursion as one pointer, and the arrays inside it need no reference
+counts. The same state as separate arrays costs more to pass than a node costs to search.
+"""
+
+import functools
+from typing import Any, Generic, TypeVar, cast, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+Fields = TypeVar("Fields")
+
+Int8s = NDArray[np.int8]
+Int16s = NDArray[np.int16]
+Int32s = NDArray[np.int32]
+Int64s = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+_ELEMENTS: dict[object, str] = {Int8s: "i1", Int16s: "i2", Int32s: "i4", Int64s: "i8", Floats: "f8"}
+
+
+class Box(Generic[Fields]):
+    """Stands, in type annotations, for an array of one record. Kernels take it out with `[0]`."""
+
+    __getitem__: "staticmethod[[int], Fields]"
+
+
+def new_record(fields: type[Fields], **values: object) -> Box[Fields]:
+    """A record with the annotated fields of a class, zero where no value is given.
+
+    A field is a bool, an int, a float, or an array with its shape: `Annotated[Int8s, 6, 7]`.
+    A value that is smaller than its array fills the start of it.
+    """
+    box: Any = np.zeros(1, _dtype(cast(Any, fields)))
+    for name, value in values.items():
+        box[name][(0, *map(slice, np.shape(cast(Any, value))))] = value
+    return cast(Box[Fields], box)
+
+
+@functools.cache
+def _dtype(fields: type) -> np.dtype[np.void]:
+    layout: list[Any] = []
+    for name, kind in fields.__annotations__.items():
+        if annotated := get_args(kind):
+            array, *shape = annotated
+            layout.append((name, _ELEMENTS[array], tuple(shape)))
+        else:
+            layout.append((name, kind))
+    return np.dtype(layout, align=True)
