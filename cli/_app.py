@@ -6,6 +6,9 @@ import typer
 
 from cnsolve import __version__
 from cnsolve.cli._analyse import analyse
+from cnsolve.cli._book import book
+from cnsolve.cli._count import count
+from cnsolve.cli._solve import solve
 
 app = typer.Typer(
     name="cnsolve",
@@ -15,6 +18,9 @@ app = typer.Typer(
 )
 app.command()(analyse)
 app.command("analyze", hidden=True)(analyse)
+app.command()(solve)
+app.command()(count)
+app.add_typer(book, name="book")
 
 
 def _print_version(asked: bool) -> None:

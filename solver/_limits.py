@@ -14,6 +14,8 @@ MAX_GAME_MOVES = 1024
 MAX_MATCH_GAMES = 1_000_000
 MAX_SECONDS = 1_000_000
 MAX_LINE_CHARACTERS = 65_536
+MAX_CENSUS_BITS = 62
+"""Counting positions and building books need `2 * plies + width` to be no more than this."""
 MAX_THREADS = 1024
 MIN_MEMORY = 1 << 20
 

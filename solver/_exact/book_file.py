@@ -79,9 +79,9 @@ def read_book(path: Path) -> Book:
 def write_book(
     path: Path, geometry: Geometry, plies: int, keys: NDArray[np.int64], scores: Scores
 ) -> None:
+    """The keys must be sorted."""
     records = np.empty(len(keys), _RECORD)
-    order = np.argsort(keys)
-    records["key"], records["value"] = keys[order], scores[order]
+    records["key"], records["value"] = keys, scores
     sizes = geometry.width, geometry.height, geometry.connect, plies, len(records)
     body = _HEADER.pack(_MAGIC, FORMAT_VERSION, *sizes) + records.tobytes()
     with written_whole(path) as temporary:

@@ -41,7 +41,7 @@ class ExactEngine:
             )
         self.geometry = geometry
         self.nodes = 0
-        self._threads = threads
+        self.threads = threads
         self._layout = Layout(geometry.width, geometry.height, geometry.connect)
         self._storage = Storage(self._layout, threads, memory, choose_book(geometry, book))
         self._lock = threading.Lock()
@@ -121,18 +121,18 @@ class ExactEngine:
 
         def report(taken: int) -> None:
             if progress:
-                progress(max(0, min(taken, len(boards)) - self._threads), len(boards))
+                progress(max(0, min(taken, len(boards)) - self.threads), len(boards))
 
-        alone = self._threads > 1 and len(boards) == 1 and window != WITHOUT_SEARCH
+        alone = self.threads > 1 and len(boards) == 1 and window != WITHOUT_SEARCH
         apart = Stop(_SECONDS_ALONE if alone else None, stop)
-        threads = 1 if window == WITHOUT_SEARCH else min(self._threads, max(1, len(boards)))
+        threads = 1 if window == WITHOUT_SEARCH else min(self.threads, max(1, len(boards)))
         nodes = self._run(boards, bounds, window, by_move, apart, threads, report=report)
 
         # More than one round only if a teammate's last write hid the result.
         while (left := _is_open(bounds, window).any(axis=1)).any() and not stop.is_set():
             rest = bounds[left]
             together = Stop(parent=stop)
-            nodes += self._run(boards[left], rest, window, by_move, together, self._threads, True)
+            nodes += self._run(boards[left], rest, window, by_move, together, self.threads, True)
             bounds[left] = rest
         if progress and not stop.is_set():
             progress(len(boards), len(boards))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from cnsolve._errors import PositionError, ZeroMoveError
 from cnsolve._game.geometry import Geometry
+from cnsolve._limits import MAX_SIDE
 
 EMPTY_BOARD = "-"
 SYMBOLS = ".XO"
@@ -56,22 +57,22 @@ def split_moves(geometry: Geometry, text: str, zero_based: bool) -> list[list[st
 def read_columns(geometry: Geometry, moves: list[str], zero_based: bool) -> list[int]:
     """The 0-based columns that the moves name. A letter is a number from 10 up."""
     first = int(not zero_based)
-    if first and "0" in moves and all(map(_COLUMN.fullmatch, moves)):
+    numbers = [
+        int(move, 36 if move.isalpha() else 10) if _COLUMN.fullmatch(move) else -1 for move in moves
+    ]
+    if first and numbers and min(numbers) == 0 and max(numbers) <= MAX_SIDE:
         wide = "; write columns past 9 with separators, as in 4,10" if geometry.width > 9 else ""
         raise ZeroMoveError(
-            f"move {moves.index('0') + 1} is 0, but columns count from 1; "
+            f"move {numbers.index(0) + 1} is 0, but columns count from 1; "
             f"if these count from 0, use --zero-based{wide}"
         )
-    columns = []
-    for number, move in enumerate(moves, 1):
-        column = int(move, 36 if move.isalpha() else 10) - first if _COLUMN.fullmatch(move) else -1
-        if not 0 <= column < geometry.width:
+    for index, number in enumerate(numbers):
+        if not first <= number < geometry.width + first:
             raise PositionError(
-                f"move {number} is {move[:20]!r}, "
+                f"move {index + 1} is {moves[index][:20]!r}, "
                 f"but the columns are {first} to {geometry.width - 1 + first}"
             )
-        columns.append(column)
-    return columns
+    return [number - first for number in numbers]
 
 
 def is_plainly_grid(text: str) -> bool:
