@@ -8,6 +8,8 @@ from cnsolve import __version__
 from cnsolve.cli._analyse import analyse
 from cnsolve.cli._book import book
 from cnsolve.cli._count import count
+from cnsolve.cli._generate import generate, label
+from cnsolve.cli._inspect import grade, inspect, verify
 from cnsolve.cli._solve import solve
 
 app = typer.Typer(
@@ -18,6 +20,11 @@ app = typer.Typer(
 )
 app.command()(analyse)
 app.command("analyze", hidden=True)(analyse)
+app.command()(generate)
+app.command()(label)
+app.command()(inspect)
+app.command()(verify)
+app.command()(grade)
 app.command()(solve)
 app.command()(count)
 app.add_typer(book, name="book")

@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from cnsolve._errors import OptionError
+from cnsolve._game.geometry import Geometry
 
 DEFAULT_BOARD = "7x6"
 DEFAULT_CONNECT = 4
@@ -75,10 +76,32 @@ Memory = Annotated[
         rich_help_panel=_RESOURCES,
     ),
 ]
+Scheduler = Annotated[
+    str | None,
+    Option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Label on the Dask cluster at this address.",
+        rich_help_panel=_RESOURCES,
+    ),
+]
+
+Rows = Annotated[int | None, Option("--rows", metavar="N", help="How many rows.")]
+Column = Annotated[
+    str | None,
+    Option("--column", metavar="NAME", help="The column with the positions, or its number."),
+]
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same choices.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing output.")]
+
+
+def given_geometry(context: Context, board: str, connect: int) -> Geometry | None:
+    """The geometry if the user named one, for commands whose files may name their own."""
+    sources = (context.get_parameter_source(name) for name in ("board", "connect"))
+    is_given = any(source and source.name != "DEFAULT" for source in sources)
+    return Geometry.parse(board, connect) if is_given else None
 
 
 def book_choice(book: Path | None, no_book: bool) -> Path | bool:

@@ -16,6 +16,8 @@ MAX_SECONDS = 1_000_000
 MAX_LINE_CHARACTERS = 65_536
 MAX_CENSUS_BITS = 62
 """Counting positions and building books need `2 * plies + width` to be no more than this."""
+MAX_ROWS = 10**12
+MAX_LISTED_POSITIONS = 50_000_000
 MAX_THREADS = 1024
 MIN_MEMORY = 1 << 20
 

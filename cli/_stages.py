@@ -1,0 +1,25 @@
+"""A progress bar for each stage of work on a dataset."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from cnsolve._progress import Progress
+from cnsolve.cli._terminal import progress_bar
+from cnsolve.data._progress import StageProgress
+
+
+@contextmanager
+def stage_bars() -> Iterator[StageProgress]:
+    current: str | None = None
+    bar: Progress | None = None
+    with ExitStack() as stack:
+
+        def report(stage: str, done: int, total: int) -> None:
+            nonlocal current, bar
+            if stage != current:
+                stack.close()
+                current, bar = stage, stack.enter_context(progress_bar(f"rows, {stage}"))
+            if bar:
+                bar(done, max(done, total))
+
+        yield report

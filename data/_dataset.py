@@ -1,0 +1,216 @@
+"""Reading a dataset: one Parquet file, a folder of shards, or one split's folder."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from cnsolve._errors import DatasetError, OptionError, PositionError
+from cnsolve._game.boards import Boards, checked_boards, mirrored
+from cnsolve._game.geometry import STANDARD, Geometry
+from cnsolve._limits import whole_number
+from cnsolve._progress import notices
+from cnsolve.data._chance import numbers, permutation, stream_of
+from cnsolve.data._schema import (
+    COLUMN_TYPES,
+    PER_MOVE_COLUMNS,
+    Columns,
+    LabelKind,
+    in_our_types,
+    label_kind,
+    to_numpy,
+)
+from cnsolve.data._splits import SPLIT_NAMES
+from cnsolve.data._storage.manifest import Manifest, parquet_files
+from cnsolve.data._storage.output import WORK_FOLDER
+from cnsolve.data._storage.parquet import checksum, opened, read_tables, row_count
+from cnsolve.data._storage.provenance import Provenance, file_provenance, geometry_of
+
+PathLike = str | os.PathLike[str]
+
+
+class Dataset:
+    """A dataset on disk. `geometry` is needed only for files that lost their metadata."""
+
+    path: Path
+    files: list[Path]
+    geometry: Geometry
+    labels: LabelKind
+    columns: list[str]
+    rows: int
+    provenance: dict[str, Any] | None
+    """The format version, geometry, seed, options and program version, if the files hold them."""
+
+    def __init__(self, path: PathLike, *, geometry: Geometry | None = None) -> None:
+        self.path = Path(path)
+        self.files = dataset_files(self.path)
+        self.rows = sum(map(row_count, self.files))
+        self.provenance = file_provenance(self.files[0])
+        self.geometry = settled_geometry(self.path, self.provenance, geometry)
+        self.columns = _column_names(self.files[0])
+        kind = label_kind(self.columns)
+        if kind is None or "board" not in self.columns:
+            raise DatasetError(f"{self.path} has no boards with labels; cnsolve label adds them")
+        self.labels = kind
+        for other in self.files[1:]:
+            theirs = file_provenance(other)
+            same_game = theirs is None or geometry_of(theirs) == self.geometry
+            if not same_game or set(_column_names(other)) != set(self.columns):
+                raise DatasetError(f"{other} and {self.files[0]} differ in geometry or columns")
+
+    def batches(
+        self,
+        size: int = 1024,
+        *,
+        columns: Sequence[str] | None = None,
+        split: str | None = None,
+        mirror: bool = False,
+        shuffle: bool = False,
+        seed: int = 0,
+    ) -> Iterator[dict[str, NDArray[Any]]]:
+        """One pass over the rows as arrays, by default of `board` and all the label columns.
+
+        `mirror` flips half of the rows, with their columns. `shuffle` reorders the files, and the
+        rows within a window; give each epoch its own `seed`. Only the last batch may be short.
+        """
+        size = whole_number("size", size, 1)
+        names = list(columns or (name for name in self.columns if name in COLUMN_TYPES))
+        if mirror and "moves" in names:
+            raise OptionError("move strings are not mirrored; leave out moves, or mirror")
+        order = permutation(stream_of(seed, "files"), len(self.files))
+        files = [self.files[index] for index in order] if shuffle else self.files
+        return _rebatched(self._arrays(names, split, files, mirror, shuffle, seed), size)
+
+    def __len__(self) -> int:
+        return self.rows
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.path}: {self.rows:,} rows of {self.geometry}, {self.labels} labels>"
+
+    def _arrays(
+        self,
+        names: list[str],
+        split: str | None,
+        files: list[Path],
+        mirror: bool,
+        shuffle: bool,
+        seed: int,
+    ) -> Iterator[Columns]:
+        for number, table in enumerate(self._tables(names, split, files)):
+            if shuffle:
+                table = table.take(permutation(stream_of(seed, "rows", number), len(table)))
+            arrays = {name: to_numpy(table[name]) for name in names}
+            if mirror:
+                flip = numbers(stream_of(seed, "mirror", number), 0, len(table)) & 1 == 1
+                for name, array in arrays.items():
+                    if name == "board":
+                        array[flip] = mirrored(self.geometry, array[flip])
+                    elif name in PER_MOVE_COLUMNS:
+                        array[flip] = array[flip, ::-1]
+            yield arrays
+
+    def _tables(
+        self, names: Sequence[str], split: str | None = None, files: list[Path] | None = None
+    ) -> Iterator[pa.Table]:
+        if split not in (None, *SPLIT_NAMES):
+            raise OptionError(f"the splits are {', '.join(SPLIT_NAMES)}, not {split!r}")
+        wanted = list(dict.fromkeys([*names, "split"] if split else names))
+        for name in wanted:
+            if name not in self.columns:
+                raise DatasetError(f"{self.path} has no column {name}")
+        other_splits = {self.path / name for name in SPLIT_NAMES if split and name != split}
+        for file in files or self.files:
+            for table in () if file.parent in other_splits else read_tables(file, wanted):
+                if split:
+                    table = table.filter(pc.equal(table["split"], split))
+                try:
+                    yield in_our_types(self.geometry, table)
+                except DatasetError as error:
+                    raise DatasetError(f"{file}: {error}") from None
+
+    def _boards(self) -> Iterator[Boards]:
+        return map(self._valid_boards, self._tables(["board"]))
+
+    def _valid_boards(self, table: pa.Table) -> Boards:
+        try:
+            return checked_boards(self.geometry, to_numpy(table["board"]))
+        except PositionError:
+            raise DatasetError(
+                f"{self.path} holds a board that breaks the rules of {self.geometry}; "
+                "cnsolve verify names it"
+            ) from None
+
+    def _fingerprint(self) -> str:
+        return fingerprint(self.files)
+
+
+def as_dataset(dataset: Dataset | PathLike) -> Dataset:
+    return dataset if isinstance(dataset, Dataset) else Dataset(dataset)
+
+
+def dataset_files(path: Path) -> list[Path]:
+    if not path.exists():
+        raise DatasetError(f"{path} does not exist")
+    if not path.is_dir():
+        return [path]
+    if manifest := Manifest.read(path):
+        files = [path / shard.path for shard in manifest.shards]
+    elif (path / WORK_FOLDER).exists():
+        raise DatasetError(f"{path} is unfinished; run its command again to resume it")
+    else:
+        files = parquet_files(path)
+    if not files:
+        raise DatasetError(f"{path} holds no Parquet files")
+    for file in files:
+        if not file.exists():
+            raise DatasetError(f"{file} is missing")
+    return files
+
+
+def fingerprint(files: Sequence[Path]) -> str:
+    """The SHA-256 of one file, or of the checksums of several."""
+    checksums = [checksum(file) for file in files]
+    return (
+        checksums[0] if len(files) == 1 else hashlib.sha256("".join(checksums).encode()).hexdigest()
+    )
+
+
+def settled_geometry(path: Path, provenance: Provenance | None, given: Geometry | None) -> Geometry:
+    if provenance is None:
+        if given is None:
+            notices.info("%s names no geometry; assuming %s", path, STANDARD)
+        return given or STANDARD
+    named = geometry_of(provenance)
+    if given not in (None, named):
+        raise DatasetError(f"{path} is for {named}, not {given}")
+    return named
+
+
+def _column_names(path: Path) -> list[str]:
+    with opened(path) as file:
+        return list(file.schema_arrow.names)
+
+
+def _rebatched(chunks: Iterator[Columns], size: int) -> Iterator[Columns]:
+    waiting: list[Columns] = []
+    rows = 0
+    for chunk in chunks:
+        waiting.append(chunk)
+        rows += len(next(iter(chunk.values())))
+        if rows >= size:
+            joined, ready = _joined(waiting), rows - rows % size
+            for start in range(0, ready, size):
+                yield {name: array[start : start + size] for name, array in joined.items()}
+            waiting, rows = [{name: array[ready:] for name, array in joined.items()}], rows - ready
+    if rows:
+        yield _joined(waiting)
+
+
+def _joined(chunks: list[Columns]) -> Columns:
+    return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}

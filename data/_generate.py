@@ -1,0 +1,186 @@
+"""Generating a dataset: sample, label, assemble."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from cnsolve._errors import DatasetError, OptionError
+from cnsolve._game.geometry import STANDARD, Geometry
+from cnsolve._limits import MAX_ROWS, whole_number
+from cnsolve._progress import notices
+from cnsolve.data._chance import stream_of
+from cnsolve.data._dataset import Dataset, PathLike
+from cnsolve.data._keys import hashes_of, keys_of
+from cnsolve.data._labelling.labeller import Labeller, Resources
+from cnsolve.data._labelling.stage import Labels, runner_for
+from cnsolve.data._openings import Openings, opening_lines
+from cnsolve.data._progress import StageProgress, unreported
+from cnsolve.data._recipe import (
+    CAREFUL,
+    PlyRange,
+    Recipe,
+    ply_range,
+    randomness_of,
+    row_count,
+    sampler_name,
+)
+from cnsolve.data._sampling.selection import Selection
+from cnsolve.data._sampling.stage import Sampling
+from cnsolve.data._schema import to_numpy
+from cnsolve.data._splits import parse_split, splits_of
+from cnsolve.data._storage.output import FileOutput, FolderOutput, names_one_file
+from cnsolve.data._storage.provenance import new_provenance
+from cnsolve.data._storage.shuffle import RANK, in_rank_order
+from cnsolve.data._storage.workspace import Workspace
+
+_SHARD_ROWS = 1_000_000
+
+
+def generate(
+    out: PathLike,
+    rows: int | None = None,
+    *,
+    geometry: Geometry = STANDARD,
+    seed: int = 0,
+    plies: PlyRange | None = None,
+    sampler: str = CAREFUL,
+    randomness: float | None = None,
+    openings: Openings | None = None,
+    zero_based: bool = False,
+    rows_per_game: int | None = None,
+    no_win_in_one: bool = False,
+    decisive: bool = False,
+    balance: bool = False,
+    exclude: PathLike | Sequence[PathLike] = (),
+    weak: bool = False,
+    depth: int | None = None,
+    heuristic: str | None = None,
+    split: str | Sequence[float] | None = None,
+    shard_rows: int | None = None,
+    overwrite: bool = False,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    book: bool | PathLike = True,
+    scheduler: str | None = None,
+    progress: StageProgress | None = None,
+) -> Dataset:
+    """Writes `rows` distinct, labelled positions to a .parquet file, or to a folder of shards.
+
+    The same options give the same rows in the same order, and the same call resumes an unfinished
+    run. The arguments are the options of `cnsolve generate`.
+    """
+    path, progress = Path(out), progress or unreported
+    seed, sampler = whole_number("seed", seed, 0), sampler_name(sampler)
+    recipe = Recipe(
+        rows=row_count("rows", rows),
+        plies=ply_range(geometry, plies),
+        sampler=sampler,
+        randomness=randomness_of(sampler, randomness),
+        rows_per_game=row_count("rows per game", rows_per_game),
+        no_win_in_one=bool(no_win_in_one),
+        decisive=bool(decisive),
+        balance=bool(balance),
+    )
+    labeller = Labeller(geometry, weak, depth, heuristic)
+    if recipe.filters_by_label and labeller.kind == "depth":
+        raise OptionError("--decisive and --balance need outcomes, which --depth does not give")
+    if names_one_file(path) and shard_rows is not None:
+        raise OptionError("--shard-rows is for a folder; a name that ends in .parquet is one file")
+    shard_rows = (
+        None if names_one_file(path) else row_count("shard rows", shard_rows) or _SHARD_ROWS
+    )
+    shares = None if split is None else parse_split(split)
+    lines = opening_lines(geometry, openings, zero_based)
+    paths = [exclude] if isinstance(exclude, str | os.PathLike) else exclude
+    excluded = [Dataset(each, geometry=geometry) for each in paths]
+
+    options = {
+        **asdict(recipe),
+        **labeller.options,
+        "openings": None if openings is None else hashlib.sha256(lines.tobytes()).hexdigest(),
+        "exclude": sorted(dataset._fingerprint() for dataset in excluded),
+        "split": shares,
+        "shard_rows": shard_rows,
+    }
+    provenance = new_provenance("generate", geometry, labeller.kind, seed, options)
+    resources = Resources(threads, memory, book, scheduler)
+    sampling = Sampling(geometry, recipe, seed, lines, excluded, resources, progress)
+    run = _Run(recipe, seed, shares, sampling, labeller, resources, progress)
+    output = (
+        FolderOutput(path, provenance, shard_rows) if shard_rows else FileOutput(path, provenance)
+    )
+    output.build(run.final_rows, overwrite)
+    return Dataset(path)
+
+
+@dataclass(frozen=True)
+class _Run:
+    recipe: Recipe
+    seed: int
+    shares: list[float] | None
+    sampling: Sampling
+    labeller: Labeller
+    resources: Resources
+    progress: StageProgress
+
+    def final_rows(self, work: Workspace) -> Iterator[pa.Table]:
+        tables, rows = self._labelled_rows(work)
+        written = 0
+        self.progress("writing", written, rows)
+        for table in in_rank_order(map(self._with_rank_and_split, tables), rows, work):
+            yield table
+            written += len(table)
+            self.progress("writing", written, rows)
+
+    def _labelled_rows(self, work: Workspace) -> tuple[Iterable[pa.Table], int]:
+        recipe, cells = self.recipe, self.labeller.geometry.cells
+        selection = Selection(cells, recipe.rows or MAX_ROWS, recipe.decisive, recipe.balance)
+        rounds: dict[str, Labels] = {}
+        with runner_for(self.labeller, self.resources) as runner:
+            sample = self.sampling.first_round()
+            while True:
+                name = f"round{len(rounds)}"
+                work.stage(name, sample)
+                labels = rounds[name] = Labels(work, name, self.labeller)
+                labels.complete(runner, self.progress)
+                if not recipe.filters_by_label:
+                    return labels.tables(), labels.rows
+                for table in labels.tables():
+                    selection.count(table)
+                more = selection.next_round(exhausted=recipe.rows is None)
+                if not more.any():
+                    break
+                earlier = (
+                    to_numpy(table["board"])
+                    for each in list(rounds)
+                    for table in work.staged(each, ["board"])
+                )
+                sample = self.sampling.later_round(len(rounds), more, earlier)
+
+        rows = self._checked_total(selection)
+        return (selection.kept(t) for labels in rounds.values() for t in labels.tables()), rows
+
+    def _checked_total(self, selection: Selection) -> int:
+        by_outcome = selection.shares().sum(axis=1)
+        rows = int(by_outcome.sum())
+        if rows < (self.recipe.rows or 1):
+            raise DatasetError(
+                f"only {rows:,} positions were found that pass the filters; "
+                "ask for fewer --rows or other --plies, with --overwrite"
+            )
+        if np.ptp(by_outcome) > 1:
+            counts = zip(by_outcome, ("wins", "draws", "losses"), strict=False)
+            found = ", ".join(f"{count:,} {name}" for count, name in counts)
+            notices.warning("an outcome is too rare at these plies to balance fully: %s", found)
+        return rows
+
+    def _with_rank_and_split(self, table: pa.Table) -> pa.Table:
+        keys = keys_of(self.labeller.geometry, to_numpy(table["board"]))
+        if self.shares:
+            table = table.append_column("split", splits_of(keys, self.shares))
+        return table.append_column(RANK, pa.array(hashes_of(keys, stream_of(self.seed, "order"))))

@@ -1,0 +1,1 @@
+"""Users' own files: text, CSV, JSON Lines and Parquet, read as a stream."""

@@ -1,0 +1,131 @@
+"""The one function that labels a group of boards, wherever it runs."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from cnsolve._depth.choice import DEFAULT_HEURISTIC, heuristic_name
+from cnsolve._errors import OptionError
+from cnsolve._game.boards import Boards
+from cnsolve._game.geometry import Geometry
+from cnsolve._limits import MAX_DEPTH, MAX_EXACT_BITS, whole_number
+from cnsolve._progress import Progress
+from cnsolve._solver import Solver
+from cnsolve.data._schema import Columns, LabelKind
+
+
+@dataclass(frozen=True)
+class Labeller:
+    """What the labels are. They are a pure function of this and the board."""
+
+    geometry: Geometry
+    weak: bool = False
+    depth: int | None = None
+    heuristic: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.depth is not None:
+            object.__setattr__(self, "depth", whole_number("depth", self.depth, 1, MAX_DEPTH))
+            name = DEFAULT_HEURISTIC if self.heuristic is None else self.heuristic
+            object.__setattr__(self, "heuristic", heuristic_name(name))
+            if self.weak:
+                raise OptionError("give --weak or --depth, not both")
+        elif self.heuristic is not None:
+            raise OptionError("--heuristic needs --depth; exact labels use none")
+        elif not self.geometry.fits_exact_engine:
+            raise OptionError(
+                f"exact labels need width * (height + 1) <= {MAX_EXACT_BITS}; "
+                f"use --depth on {self.geometry}"
+            )
+
+    @property
+    def kind(self) -> LabelKind:
+        return "depth" if self.depth else "weak" if self.weak else "exact"
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"depth": self.depth, "heuristic": self.heuristic}
+
+    def prepare(self, solver: Solver) -> None:
+        """Compiles or loads the engine, so that the first group's time says something."""
+        if self.depth is None:
+            solver._exact.prepare()
+        else:
+            empty = np.zeros((1, self.geometry.cells), np.int8)
+            solver.move_value_boards(empty, depth=1, heuristic=self.heuristic)
+
+    def answers(self, solver: Solver, boards: Boards, progress: Progress | None = None) -> Columns:
+        if self.depth is None:
+            scores = solver.move_score_boards(boards, weak=self.weak, progress=progress)
+            return {"move_outcomes" if self.weak else "move_scores": scores}
+        found = solver.move_value_boards(
+            boards, depth=self.depth, heuristic=self.heuristic, progress=progress
+        )
+        return {
+            "move_values": found.move_values.astype(np.float32),
+            "value": found.value.astype(np.float32),
+            "proven": found.proven,
+        }
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What labelling may use. None of it changes a label."""
+
+    threads: int | None = None
+    memory: int | str | None = None
+    book: bool | str | os.PathLike[str] = True
+    scheduler: str | None = None
+
+    def solver(self, geometry: Geometry) -> Solver:
+        return Solver(geometry, threads=self.threads, memory=self.memory, book=self.book)
+
+
+class Group(NamedTuple):
+    """Neighbouring rows, which come from the same games and so share the table."""
+
+    start: int
+    boards: Boards
+
+
+class Labelled(NamedTuple):
+    group: Group
+    answers: Columns
+    seconds: float
+
+
+class Runner(Protocol):
+    def prepare(self) -> None: ...
+
+    def groups_at_once(self) -> int: ...
+
+    def run(self, groups: Iterator[Group], tick: Callable[[int], None]) -> Iterator[Labelled]:
+        """Labels the groups in any order. `tick` gets the rows done in unfinished groups."""
+
+
+class LocalRunner:
+    """Labels one group after another, each on all threads."""
+
+    def __init__(self, labeller: Labeller, solver: Solver) -> None:
+        self._labeller = labeller
+        self._solver = solver
+
+    def prepare(self) -> None:
+        self._labeller.prepare(self._solver)
+
+    def groups_at_once(self) -> int:
+        return 1
+
+    def run(self, groups: Iterator[Group], tick: Callable[[int], None]) -> Iterator[Labelled]:
+        for group in groups:
+
+            def report(done: int, total: int, rows: int = len(group.boards)) -> None:
+                tick(rows * done // max(total, 1))
+
+            started = time.perf_counter()
+            answers = self._labeller.answers(self._solver, group.boards, report)
+            yield Labelled(group, answers, time.perf_counter() - started)

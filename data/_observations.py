@@ -1,0 +1,81 @@
+"""Boards as PettingZoo, OpenSpiel and Kaggle observe them, for the player to move.
+
+The array functions take one board or observation, or a batch of them.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cnsolve._errors import PositionError
+from cnsolve._game.boards import Boards, checked_boards, plies
+from cnsolve._game.geometry import STANDARD, Geometry
+from cnsolve._game.position import Position
+from cnsolve._game.rules import EMPTY
+
+
+def to_pettingzoo(boards: ArrayLike, geometry: Geometry = STANDARD) -> dict[str, NDArray[np.int8]]:
+    """`observation` is `(height, width, 2)`: the mover's discs, then the opponent's."""
+    grids, is_single = _grids(boards, geometry)
+    mover = (1 + plies(grids.reshape(len(grids), geometry.cells)) % 2).reshape(-1, 1, 1)
+    planes = np.stack([grids == mover, grids == 3 - mover], axis=-1)
+    arrays = {"observation": planes, "action_mask": grids[:, 0] == EMPTY}
+    return {name: (each[0] if is_single else each).astype(np.int8) for name, each in arrays.items()}
+
+
+def from_pettingzoo(
+    observation: Mapping[str, ArrayLike] | ArrayLike, geometry: Geometry = STANDARD
+) -> Boards:
+    """The flat board of the mover's observation: the dictionary, or its `observation` array."""
+    array = observation["observation"] if isinstance(observation, Mapping) else observation
+    planes, is_single = _planes(array, (geometry.height, geometry.width, 2))
+    own, other = planes[..., 0], planes[..., 1]
+    if (own & other).any():
+        raise PositionError("a cell holds a disc of each player")
+    own_is_second = own.sum(axis=(1, 2), keepdims=True) < other.sum(axis=(1, 2), keepdims=True)
+    boards = checked_boards(geometry, np.where(own_is_second, 2 * own + other, own + 2 * other))
+    return boards[0] if is_single else boards
+
+
+def to_openspiel(boards: ArrayLike, geometry: Geometry = STANDARD) -> NDArray[np.float32]:
+    """`(3, height, width)`, bottom row first: the first player, the second, the empty cells."""
+    grids, is_single = _grids(boards, geometry)
+    planes = np.stack([grids[:, ::-1] == cell for cell in (1, 2, EMPTY)], axis=1)
+    return np.asarray(planes[0] if is_single else planes, np.float32)
+
+
+def from_openspiel(tensor: ArrayLike, geometry: Geometry = STANDARD) -> Boards:
+    """The flat board of an observation tensor, itself flat or not."""
+    planes, is_single = _planes(tensor, (3, geometry.height, geometry.width))
+    if (planes.sum(axis=1) != 1).any():
+        raise PositionError("each cell must be set in exactly one plane")
+    boards = checked_boards(geometry, (planes[:, 0] + 2 * planes[:, 1])[:, ::-1])
+    return boards[0] if is_single else boards
+
+
+def to_kaggle(board: ArrayLike, geometry: Geometry = STANDARD) -> dict[str, Any]:
+    """The `board` and `mark` of a ConnectX observation."""
+    position = Position.from_board(board, geometry)
+    return {"board": position.board.tolist(), "mark": position.player}
+
+
+def from_kaggle(observation: Mapping[str, Any], geometry: Geometry = STANDARD) -> Boards:
+    return Position.from_board(observation["board"], geometry).board
+
+
+def _grids(boards: ArrayLike, geometry: Geometry) -> tuple[Boards, bool]:
+    is_single = np.ndim(boards) == 1 and np.size(boards) > 0
+    checked = checked_boards(geometry, np.expand_dims(boards, 0) if is_single else boards)
+    return checked.reshape(-1, geometry.height, geometry.width), is_single
+
+
+def _planes(observations: ArrayLike, shape: tuple[int, ...]) -> tuple[NDArray[np.int8], bool]:
+    array, forms = np.asarray(observations), (shape, (np.prod(shape),))
+    is_single = array.shape in forms
+    if not is_single and array.shape[1:] not in forms:
+        raise PositionError(f"an observation has the shape {shape}, not {array.shape}")
+    if not np.isin(array, (0, 1)).all():
+        raise PositionError("an observation holds only 0 and 1")
+    return array.astype(np.int8).reshape(-1, *shape), is_single

@@ -1,0 +1,1 @@
+"""Stage one of a dataset: choosing distinct positions. It is cheap, seeded and sequential."""

@@ -1,0 +1,108 @@
+"""Taking new positions out of games, as far as each ply still needs them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cnsolve._game.geometry import Geometry
+from cnsolve._game.rules import NO_CELL, Board, Shape, landing_cell, player_to_move, shape_of
+from cnsolve._jit.decorators import inline, kernel
+from cnsolve.data._chance import Hashes, roll
+from cnsolve.data._keys import Keys, PositionSet, insert, write_key
+from cnsolve.data._lines import END, Lines, lengths, place, wins_at
+
+Counts = NDArray[np.int64]
+
+
+class PickingRules(NamedTuple):
+    rows_per_game: int
+    no_win_in_one: bool
+
+
+def pick_rows(
+    geometry: Geometry,
+    games: Lines,
+    first_plies: Counts,
+    need: Counts,
+    seen: PositionSet,
+    rules: PickingRules,
+    dice: Hashes,
+) -> Lines:
+    """The lines of the positions picked, game by game. Lowers `need` and adds to `seen`.
+
+    No game gives a position before its entry in `first_plies`.
+    """
+    most = int(need.clip(max=len(games)).sum())
+    seen.make_room(most)
+    picks = np.empty((most, 2), np.int64)
+    spans = np.column_stack([first_plies, lengths(games)])
+    history = np.zeros((geometry.cells, geometry.cells), np.int8)
+    key, plies = np.empty_like(seen.slots[0]), np.empty_like(need)
+    count = _pick(
+        shape_of(geometry), games, spans, need, seen.slots, rules, dice, picks, history, key, plies
+    )
+    seen.size += count
+    rows = games[picks[:count, 0]]
+    rows[np.arange(games.shape[1]) >= picks[:count, 1:]] = END
+    return rows
+
+
+@kernel
+def _pick(
+    shape: Shape,
+    games: Lines,
+    spans: Counts,
+    need: Counts,
+    slots: Keys,
+    rules: PickingRules,
+    dice: Hashes,
+    picks: Counts,
+    history: Lines,
+    key: Keys,
+    plies: Counts,
+) -> int:
+    count = 0
+    for game in range(len(games)):
+        on_offer = 0
+        for ply in range(spans[game, 0], spans[game, 1] + 1):
+            if need[ply] > 0:
+                plies[on_offer] = ply
+                on_offer += 1
+        _record_history(shape, games[game], plies[on_offer - 1] if on_offer else 0, history)
+
+        first_of_game = count
+        for turn in range(on_offer):
+            if count - first_of_game == rules.rows_per_game:
+                break
+            # The lowest ply has first refusal, so a cap never makes it look dry.
+            if turn > 0 and on_offer > rules.rows_per_game:
+                other = turn + roll(dice, on_offer - turn)
+                plies[turn], plies[other] = plies[other], plies[turn]
+            ply = plies[turn]
+            if rules.no_win_in_one and _can_win(shape, history[ply], player_to_move(ply)):
+                continue
+            write_key(shape, history[ply], True, key)
+            if insert(slots, key):
+                picks[count, 0], picks[count, 1] = game, ply
+                need[ply] -= 1
+                count += 1
+    return count
+
+
+@inline
+def _record_history(shape: Shape, line: Lines, last: int, history: Lines) -> None:
+    """Fills `history[ply]` with the board at each ply up to `last`."""
+    for ply in range(last):
+        for cell in range(history.shape[1]):
+            history[ply + 1, cell] = history[ply, cell]
+        place(shape, history[ply + 1], line, ply)
+
+
+@inline
+def _can_win(shape: Shape, board: Board, player: int) -> bool:
+    for column in range(shape.width):
+        cell = landing_cell(shape, board, column)
+        if cell != NO_CELL and wins_at(shape, board, cell, player):
+            return True
+    return False

@@ -1,0 +1,110 @@
+"""Drawing distinct positions, evenly over the plies as far as positions exist."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnsolve._game.geometry import Geometry
+from cnsolve.data._chance import new_dice, numbers, permutation, stream_of
+from cnsolve.data._keys import PositionSet
+from cnsolve.data._lines import Lines, blank_lines, lengths
+from cnsolve.data._sampling.census import Census
+from cnsolve.data._sampling.games import Players
+from cnsolve.data._sampling.picking import Counts, PickingRules, pick_rows
+from cnsolve.data._sampling.shares import even_shares
+
+_BATCH_ROWS = 4096
+"""Each batch is even over the plies, so that all parts of a run take about as long to label."""
+
+_FEW_MISSES = 16
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Where positions come from: from play, and at plies where play runs dry, from the census."""
+
+    geometry: Geometry
+    openings: Lines
+    players: Players | None
+    census: Census | None
+    rules: PickingRules
+    shuffle_census: bool
+
+
+class Sampler:
+    """One draw of positions that are not in `seen`. It depends on nothing but its arguments."""
+
+    def __init__(self, sources: Sources, seen: PositionSet, seed: str) -> None:
+        self._sources = sources
+        self._seen = seen
+        self._seed = seed
+        self._dice = new_dice(seed, "games")
+        self._games = 0
+        self._misses = np.zeros(sources.geometry.cells, np.int64)
+        self._dry = np.full(sources.geometry.cells, sources.players is None)
+        self._unused: dict[int, Lines] = {}
+        self._longest_recent_game = 0
+        self.counts: Counts = np.zeros(sources.geometry.cells, np.int64)
+        """The rows drawn at each ply."""
+        self.gave_up: list[int] = []
+        """The plies that fell short although more positions may exist."""
+
+    def draw(self, rows: int, most: Counts) -> Iterator[Lines]:
+        """Lines of `rows` positions, or of all that can be found; at most `most[ply]` of a ply."""
+        most = most.copy()
+        most[: lengths(self._sources.openings).min()] = 0
+        while (drawn := self.counts.sum()) < min(rows, most.sum()):
+            need = even_shares(min(rows, drawn + _BATCH_ROWS), most, self.counts) - self.counts
+            while need.any():
+                ply = int(np.flatnonzero(need)[0])
+                lines = self._from_census(ply, need) if self._dry[ply] else self._play(ply, need)
+                if lines is None:
+                    most[ply], need[ply] = self.counts[ply], 0
+                else:
+                    self.counts += np.bincount(lengths(lines), minlength=len(need))
+                    yield lines
+
+    def _play(self, ply: int, need: Counts) -> Lines:
+        """Plays games that aim for this ply, the lowest in need, and serve the higher ones too."""
+        sources, players = self._sources, self._sources.players
+        assert players is not None
+        most_games = (1 << 19) // sources.geometry.cells**2  # Ctrl-C waits for these.
+        count = max(players.games_at_once, min(int(need[ply]), most_games))
+        chosen = numbers(stream_of(self._seed, "openings"), self._games, count)
+        games = sources.openings[chosen % len(sources.openings)]
+        self._games += count
+
+        first_plies, needed = lengths(games), need[ply]
+        last = ply if self._misses[ply] >= _FEW_MISSES else int(np.flatnonzero(need)[-1])
+        players.play_on(games, self._dice, ply, last)
+        lines = self._pick(games, first_plies, need)
+
+        if self._misses[ply] == 0:
+            self._longest_recent_game = 0
+        self._longest_recent_game = max(self._longest_recent_game, lengths(games).max())
+        self._misses[ply] = self._misses[ply] + count if need[ply] == needed else 0
+        if self._misses[ply] >= players.patience:
+            out_of_reach = self._longest_recent_game < ply
+            self._dry[ply : None if out_of_reach else ply + 1] = True
+        return lines
+
+    def _from_census(self, ply: int, need: Counts) -> Lines | None:
+        if ply not in self._unused:
+            level = self._sources.census.level(ply) if self._sources.census else None
+            if level is None:
+                self.gave_up.append(ply)
+                return None
+            if self._sources.shuffle_census:
+                level = level[permutation(stream_of(self._seed, "census", ply), len(level))]
+            self._unused[ply] = level
+        offered, self._unused[ply] = np.split(self._unused[ply], [need[ply]])
+        if len(offered) == 0:
+            return None
+        games = blank_lines(len(offered), self._sources.geometry.cells)
+        games[:, :ply] = offered
+        return self._pick(games, lengths(games), need)
+
+    def _pick(self, games: Lines, first_plies: Counts, need: Counts) -> Lines:
+        geometry, rules = self._sources.geometry, self._sources.rules
+        return pick_rows(geometry, games, first_plies, need, self._seen, rules, self._dice)

@@ -1,0 +1,76 @@
+"""Filters that need labels. They sample in rounds, until enough rows of each class have passed."""
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from cnsolve.data._sampling.picking import Counts
+from cnsolve.data._sampling.shares import even_shares
+from cnsolve.data._schema import is_decisive, to_numpy
+
+_RAREST = 200
+"""A class that fewer than one in this many positions of a ply fall into is not searched for."""
+_BENEFIT_OF_DOUBT = 5
+_MOST_GROWTH = 16
+
+
+class Selection:
+    """Counts labelled rows by class, says what more to sample, and then which rows to keep.
+
+    A class is a ply or, when balancing, an outcome at a ply.
+    """
+
+    def __init__(self, cells: int, rows: int, decisive: bool, balance: bool) -> None:
+        self._rows = rows
+        self._decisive = decisive
+        # Where every move loses, the choice of move changes nothing.
+        self._outcomes = ([1, 0] if decisive else [1, 0, -1]) if balance else []
+        self._tried = np.zeros(cells, np.int64)
+        self._asked = np.zeros(cells, np.int64)
+        self._exhausted = np.zeros(cells, np.bool_)
+        self._passed = np.zeros((len(self._outcomes) or 1, cells), np.int64)
+        self._kept = np.zeros_like(self._passed)
+
+    def count(self, table: pa.Table) -> None:
+        classes = self._classes(table)
+        np.add.at(self._tried, to_numpy(table["ply"]), 1)
+        np.add.at(self._passed.reshape(-1), classes[classes >= 0], 1)
+
+    def next_round(self, exhausted: bool) -> Counts:
+        """How many more rows to sample at each ply, given all those counted."""
+        self._exhausted |= (self._tried < self._asked) | (self._tried == 0) | exhausted
+        missing = (self.shares() - self._passed).clip(min=0)
+        tries_a_row = (self._tried + 1) / (self._passed + 1)
+        likely_enough = np.ceil((missing + np.sqrt(missing)) * tries_a_row).max(axis=0)
+        more: Counts = np.minimum(likely_enough, _MOST_GROWTH * self._tried).astype(np.int64)
+        self._asked = self._tried + more
+        return more
+
+    def shares(self) -> Counts:
+        """The rows that each class is to give: even over outcomes first, and then over plies."""
+        too_rare = self._tried > _RAREST * (self._passed + _BENEFIT_OF_DOUBT)
+        most = np.where(self._exhausted | too_rare, self._passed, self._rows)
+        totals = even_shares(self._rows, most.sum(axis=1))
+        return np.array([even_shares(*each) for each in zip(totals, most, strict=True)])
+
+    def kept(self, table: pa.Table) -> pa.Table:
+        """The rows of this table, the next in order, whose class is not yet full."""
+        classes, kept = self._classes(table), self._kept.reshape(-1)
+        room = self.shares().reshape(-1) - kept
+        keep = np.zeros(len(table), np.bool_)
+        for each in np.unique(classes[classes >= 0]):
+            rows = np.flatnonzero(classes == each)[: room[each]]
+            keep[rows] = True
+            kept[each] += len(rows)
+        return table.filter(keep)
+
+    def _classes(self, table: pa.Table) -> NDArray[np.int64]:
+        """The flat index of each row's class, or -1 for a row that does not pass."""
+        classes = to_numpy(table["ply"]).astype(np.int64)
+        outcome = to_numpy(table["outcome"]).astype(np.int64)
+        if self._outcomes:
+            classes += (1 - outcome) * len(self._tried)
+        if self._decisive:
+            per_move = "move_scores" if "move_scores" in table.column_names else "move_outcomes"
+            classes[~is_decisive(to_numpy(table[per_move]))] = -1
+        return classes

@@ -1,0 +1,1 @@
+"""Stage three of a dataset, and all else on disk: unfinished work, shuffling, shards."""

@@ -1,0 +1,66 @@
+"""The list of a folder's shards with their checksums. It is written last, so it marks the end."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path, PurePosixPath
+
+from cnsolve._errors import DatasetError
+from cnsolve.data._storage.parquet import checksum
+from cnsolve.data._storage.provenance import Provenance, parse_provenance
+
+MANIFEST_NAME = "_manifest.json"
+"""Parquet readers pass over names that start with an underscore or a dot."""
+
+
+@dataclass(frozen=True)
+class Shard:
+    path: str
+    rows: int
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Manifest:
+    provenance: Provenance
+    shards: list[Shard]
+
+    @staticmethod
+    def read(folder: Path) -> "Manifest | None":
+        path = folder / MANIFEST_NAME
+        if not path.exists():
+            return None
+        content = parse_provenance(path.read_bytes(), path)
+        try:
+            shards = [Shard(**entry) for entry in content.pop("shards")]
+            parts = [part for shard in shards for part in PurePosixPath(shard.path).parts]
+        except (KeyError, TypeError):
+            raise DatasetError(f"the list of shards in {path} is damaged") from None
+        if {"..", "/"} & set(parts):
+            raise DatasetError(f"{path} lists a shard outside its folder")
+        content.pop("rows", None)
+        return Manifest(content, shards)
+
+    def to_json(self) -> str:
+        rows = sum(shard.rows for shard in self.shards)
+        shards = [asdict(shard) for shard in self.shards]
+        return json.dumps({**self.provenance, "rows": rows, "shards": shards}, indent=2) + "\n"
+
+    def faults(self, folder: Path) -> Iterator[str]:
+        for shard in self.shards:
+            path = folder / shard.path
+            if not path.exists():
+                yield f"{path} is missing"
+            elif checksum(path) != shard.sha256:
+                yield f"{path} does not match its checksum"
+        for path in sorted(set(parquet_files(folder)) - {folder / s.path for s in self.shards}):
+            yield f"{path} is not in the manifest"
+
+
+def parquet_files(folder: Path) -> list[Path]:
+    """The files that a Parquet reader would take for this folder's data."""
+    return sorted(
+        path
+        for path in folder.rglob("*.parquet")
+        if path.is_file() and not any(part[0] in "._" for part in path.relative_to(folder).parts)
+    )

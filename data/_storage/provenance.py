@@ -1,0 +1,68 @@
+"""The record of how a dataset was made, kept in each file's metadata and in the manifest."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from cnsolve import __version__
+from cnsolve._errors import DatasetError
+from cnsolve._game.geometry import Geometry
+from cnsolve.data._schema import LabelKind
+from cnsolve.data._storage.parquet import METADATA_KEY, opened
+
+Provenance = dict[str, Any]
+
+FORMAT_VERSION = 1
+
+
+def new_provenance(
+    command: str, geometry: Geometry, labels: LabelKind, seed: int | None, options: dict[str, Any]
+) -> Provenance:
+    provenance = {
+        "format": FORMAT_VERSION,
+        "command": command,
+        "geometry": asdict(geometry),
+        "labels": labels,
+        "seed": seed,
+        "options": options,
+        "version": __version__,
+    }
+    return parse_provenance(json.dumps(provenance), "the options")
+
+
+def parse_provenance(text: str | bytes, origin: object) -> Provenance:
+    try:
+        provenance: Provenance = json.loads(text)
+        if provenance["format"] <= FORMAT_VERSION:
+            geometry_of(provenance)
+            _settings(provenance)
+            return provenance
+    except (ValueError, TypeError, KeyError):
+        raise DatasetError(f"the record of provenance in {origin} is damaged") from None
+    raise DatasetError(f"{origin} is in format {provenance['format']}, which needs a newer cnsolve")
+
+
+def file_provenance(path: Path) -> Provenance | None:
+    with opened(path) as file:
+        text = (file.metadata.metadata or {}).get(METADATA_KEY)
+    return None if text is None else parse_provenance(text, path)
+
+
+def geometry_of(provenance: Provenance) -> Geometry:
+    return Geometry(**provenance["geometry"])
+
+
+def differences(old: Provenance, new: Provenance) -> list[str]:
+    """The settings that differ, in words. The program's version is not one of them."""
+    before, after = _settings(old), _settings(new)
+    return [
+        f"{name} {json.dumps(before.get(name))}, not {json.dumps(after.get(name))}"
+        for name in {**before, **after}
+        if before.get(name) != after.get(name)
+    ]
+
+
+def _settings(provenance: Provenance) -> dict[str, Any]:
+    basics = {name: provenance[name] for name in ("command", "labels", "seed")}
+    return {**basics, **provenance["geometry"], **provenance["options"]}
