@@ -10,6 +10,7 @@ from cnsolve.cli._book import book
 from cnsolve.cli._count import count
 from cnsolve.cli._generate import generate, label
 from cnsolve.cli._inspect import grade, inspect, verify
+from cnsolve.cli._match import match
 from cnsolve.cli._solve import solve
 
 app = typer.Typer(
@@ -28,6 +29,7 @@ app.command()(grade)
 app.command()(solve)
 app.command()(count)
 app.add_typer(book, name="book")
+app.command()(match)
 
 
 def _print_version(asked: bool) -> None:

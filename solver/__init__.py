@@ -8,7 +8,8 @@ if TYPE_CHECKING:
     from cnsolve._agents.names import make_agent
     from cnsolve._agents.protocol import Agent
     from cnsolve._analysis import Analysis
-    from cnsolve._depth.results import MoveValues
+    from cnsolve._depth.game import Game
+    from cnsolve._depth.results import GameAnalysis, MoveValues
     from cnsolve._errors import (
         BookError,
         CnsolveError,
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from cnsolve._game.geometry import Geometry
     from cnsolve._game.position import Position
     from cnsolve._game.scores import UNPLAYABLE
+    from cnsolve._matches.referee import play_match
+    from cnsolve._matches.results import GameRecord, Pairing
     from cnsolve._solver import Solver
 
 __version__ = "0.1.0"
@@ -27,11 +30,14 @@ _EXPORTS = {
     "_agents.names": ["make_agent"],
     "_agents.protocol": ["Agent"],
     "_analysis": ["Analysis"],
-    "_depth.results": ["MoveValues"],
+    "_depth.game": ["Game"],
+    "_depth.results": ["GameAnalysis", "MoveValues"],
     "_errors": ["BookError", "CnsolveError", "DatasetError", "OptionError", "PositionError"],
     "_game.geometry": ["Geometry"],
     "_game.position": ["Position"],
     "_game.scores": ["UNPLAYABLE"],
+    "_matches.referee": ["play_match"],
+    "_matches.results": ["GameRecord", "Pairing"],
     "_solver": ["Solver"],
 }
 
@@ -42,13 +48,18 @@ __all__ = [
     "BookError",
     "CnsolveError",
     "DatasetError",
+    "Game",
+    "GameAnalysis",
+    "GameRecord",
     "Geometry",
     "MoveValues",
     "OptionError",
+    "Pairing",
     "Position",
     "PositionError",
     "Solver",
     "make_agent",
+    "play_match",
 ]
 
 if not TYPE_CHECKING:

@@ -19,6 +19,7 @@ from cnsolve._depth.choice import (
 )
 from cnsolve._depth.results import MoveValues
 from cnsolve._errors import OptionError, PositionError
+from cnsolve._exact.proof import Goal
 from cnsolve._findings import Findings
 from cnsolve._game.boards import checked_boards
 from cnsolve._game.geometry import STANDARD, Geometry
@@ -32,7 +33,6 @@ from cnsolve._workers import Stop
 if TYPE_CHECKING:
     from cnsolve._depth.engine import DepthEngine
     from cnsolve._exact.engine import ExactEngine
-    from cnsolve._exact.proof import Goal
 
 _SOLVABLE_CELLS = 64
 """With more empty cells than this, a proof is unlikely unless the game is about to end."""
@@ -147,7 +147,7 @@ class Solver:
         time: float | None,
         depth: int | None = None,
         heuristic: Heuristic | None = None,
-        goal: "Goal | None" = None,
+        goal: Goal = Goal.LINE,
     ) -> Analysis:
         """The engines take turns, the exact one first. Each is made ready off the clock."""
         position = self._position(position)
@@ -159,9 +159,6 @@ class Solver:
         findings, seconds, settled = Findings(position), 0.0, position.is_over
 
         if not settled and not depth and self.geometry.fits_exact_engine:
-            from cnsolve._exact.proof import Goal
-
-            goal = Goal.LINE if goal is None else goal
             self._exact.prepare()
             share = _PROOF_SHARE if findings.empty_cells <= _SOLVABLE_CELLS else _LONG_SHOT_SHARE
             started, turn = perf_counter(), Stop(share * min(time, stop.seconds_left()), stop)

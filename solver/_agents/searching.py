@@ -8,6 +8,7 @@ from random import Random
 
 from cnsolve._agents.protocol import playable_columns
 from cnsolve._depth.choice import STRONGEST_HEURISTIC
+from cnsolve._exact.proof import Goal
 from cnsolve._findings import Findings
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.position import Position
@@ -67,8 +68,6 @@ class PerfectAgent(SearchingAgent):
         solver._exact.prepare()
 
     def _choose(self, solver: Solver, position: Position) -> int:
-        from cnsolve._exact.proof import Goal
-
         goal = Goal.MOVE_SCORES if self.temperature else Goal.BEST_MOVES
         findings = Findings(position)
         findings.add_proof(solver._exact.prove(position.board, Stop(parent=self.stop), goal))
@@ -95,8 +94,6 @@ class BestAgent(SearchingAgent):
 
         stop = Stop(self.time, self.stop)
         if try_proof:
-            from cnsolve._exact.proof import Goal
-
             turn = Stop(_PROOF_SHARE * stop.seconds_left(), stop)
             findings.add_proof(solver._exact.prove(position.board, turn, Goal.BEST_MOVES))
             if findings.lower > 0:

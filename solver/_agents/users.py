@@ -42,10 +42,11 @@ def described(error: BaseException) -> str:
 
 def _imported(module: str) -> Any:
     """A module that is installed or in the current folder, or the path of a .py file."""
-    folder = Path.cwd()
-    if module.endswith(".py"):
-        path = Path(module).expanduser().resolve(strict=True)
-        folder, module = path.parent, path.stem
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    return import_module(module)
+    path = Path(module).expanduser().resolve(strict=True) if module.endswith(".py") else None
+    folder = str(path.parent if path else Path.cwd())
+    if folder not in sys.path:
+        sys.path.append(folder)
+    imported = import_module(path.stem if path else module)
+    if path and Path(imported.__file__ or "").resolve() != path:
+        raise ImportError(f"another module is called {path.stem}; rename the file")
+    return imported

@@ -3,7 +3,7 @@
 import math
 
 from cnsolve._depth.grid import Grid, threats_in
-from cnsolve._depth.heuristics import ThreatRule
+from cnsolve._depth.heuristics import Threat, ThreatRule
 from cnsolve._game.rules import opponent, player_to_move
 from cnsolve._jit.decorators import inline
 from cnsolve._limits import MAX_SIDE
@@ -12,7 +12,7 @@ _WHOLE = math.lcm(*range(1, MAX_SIDE + 1))
 """Fractions are summed as whole parts of this, so that equal sums tie exactly."""
 
 _ALTERNATE_LEVELS = 0x55555
-_ABOUT_TO_WIN = 2000
+_ABOUT_TO_WIN = 10_000
 
 
 @inline
@@ -41,53 +41,71 @@ def _threats_by_drops(grid: Grid) -> int:
 
 @inline
 def _threats_by_parity(grid: Grid) -> int:
-    t = grid.tuning
+    """Guesses who will be forced to play beneath the other's threat once the board fills up.
+
+    The closer is the player who would place the last disc, and the opener is the other. Rows are
+    odd or even by how many lie above them. By always replying in the same column the closer gets
+    every even row, so the opener needs odd threats, and each of those passes the burden back.
+    """
     closer = player_to_move(grid.cells - 1)
     opener = opponent(closer)
-    closer_to_move = player_to_move(grid.discs) == closer
-    total = 0  # For the opener.
-    openers = closers = shared = evens = 0
-    now_a = now_b = 0
+    worth = grid.threat_worth
+    total = openers_now = closers_now = odd_lead = shared_odd = closers_even = 0
     for column in range(grid.width):
-        a, b = threats_in(grid, column, opener), threats_in(grid, column, closer)
-        if a | b == 0:
+        openers, closers = threats_in(grid, column, opener), threats_in(grid, column, closer)
+        if openers | closers == 0:
             continue
-        now_a += a & 1
-        now_b += b & 1
-        odd = _ALTERNATE_LEVELS << ((grid.height - grid.levels[column]) & 1)
-        # A threat just above one of the opponent's never comes into play.
-        a, b = a & ~1, b & ~1
-        a, b = a & ~(b << 1), b & ~(a << 1)
-        both = (a | b) & odd
-        lowest = both & -both
-        below = lowest - 1
-        if b & ~odd & below:
-            evens += 1
-            total -= t[5]
-        elif a & b & lowest:
-            shared += 1
-        elif a & lowest:
-            openers += 1
-            total += t[1]
-        elif b & lowest:
-            closers += 1
-            total -= t[6]
-        if a & ~odd & below:
-            total += t[7]
-        stacked = a & a >> 1
-        if stacked and not b & ((stacked & -stacked) * 2 - 1):
-            total += t[2]
-        stacked = b & b >> 1
-        if stacked and not a & ((stacked & -stacked) * 2 - 1):
-            total -= t[2]
-    if openers > closers or (openers == closers and shared & 1):
-        total += t[0]
-    elif closers > openers + 1 or shared or (evens and closers == openers):
-        total -= t[3]
-    elif evens:
-        total -= t[8]
-    if now_b if closer_to_move else now_b > 1 and not now_a:
-        total -= _ABOUT_TO_WIN
-    elif now_a > 1 if closer_to_move else now_a:
-        total += _ABOUT_TO_WIN
+        # A threat that is playable now will be blocked now. One that lies just above the other
+        # player's never comes into play.
+        openers_now, closers_now = openers_now + (openers & 1), closers_now + (closers & 1)
+        openers, closers = openers & ~1, closers & ~1
+        openers, closers = openers & ~(closers << 1), closers & ~(openers << 1)
+        stacked = _has_stack(openers, closers) - _has_stack(closers, openers)
+        total += stacked * worth[Threat.STACKED.value]
+
+        odd_rows = _ALTERNATE_LEVELS << ((grid.height - grid.levels[column]) & 1)
+        first_odd = _lowest((openers | closers) & odd_rows)
+        even_rows_beneath = ~odd_rows & (first_odd - 1)
+        if openers & even_rows_beneath:
+            total += worth[Threat.OPENERS_EVEN.value]
+        if closers & even_rows_beneath:
+            closers_even += 1
+            total -= worth[Threat.CLOSERS_EVEN.value]
+        elif openers & closers & first_odd:
+            shared_odd += 1
+        elif openers & first_odd:
+            odd_lead += 1
+            total += worth[Threat.OPENERS_ODD.value]
+        elif closers & first_odd:
+            odd_lead -= 1
+            total -= worth[Threat.CLOSERS_ODD.value]
+
+    if odd_lead > 0 or (odd_lead == 0 and shared_odd & 1):
+        total += worth[Threat.OPENERS_ENDGAME.value]
+    elif odd_lead < -1 or shared_odd or (odd_lead == 0 and closers_even):
+        total -= worth[Threat.CLOSERS_ENDGAME.value]
+
+    if player_to_move(grid.discs) == opener:
+        total += _about_to_win(openers_now, closers_now)
+    else:
+        total -= _about_to_win(closers_now, openers_now)
     return total if grid.viewer == opener else -total
+
+
+@inline
+def _lowest(threats: int) -> int:
+    return threats & -threats
+
+
+@inline
+def _has_stack(own: int, other: int) -> bool:
+    """Whether filling the column forces a win: two own threats in a row, and none of the other's
+    up to there."""
+    stack = _lowest(own & own >> 1)
+    return stack != 0 and other & (2 * stack - 1) == 0
+
+
+@inline
+def _about_to_win(movers: int, others: int) -> int:
+    """For the mover, given how many threats each side could play now."""
+    return _ABOUT_TO_WIN if movers else -_ABOUT_TO_WIN if others > 1 else 0

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import numpy as np
 
-from cnsolve._depth.heuristics import Weights, window_worth
+from cnsolve._depth.heuristics import Threat, Weights, window_worth
 from cnsolve._depth.search import DRAWN, IN_PLAY, LOST
 from cnsolve._depth.windows import BOTH_COUNTS, CODES, all_windows, counted
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.rules import EMPTY, Board, opponent, player_to_move
 from cnsolve._jit.decorators import inline, subroutine
-from cnsolve._jit.records import Box, Int8s, Int16s, Int32s, Int64s, new_record
+from cnsolve._jit.records import Box, Int8s, Int16s, Int32s, Int64s, new_record, widened
 from cnsolve._limits import MAX_SIDE
 
 _MAX_CELLS = MAX_SIDE * MAX_SIDE
@@ -42,7 +42,7 @@ class Grid:
 
     # Fixed by the heuristic.
     threat_rule: int
-    tuning: Annotated[Int32s, 32]
+    threat_worth: Annotated[Int32s, len(Threat)]
     column_worth: Annotated[Int32s, MAX_SIDE]
     window_worth: Annotated[Int32s, 2, CODES]
 
@@ -60,9 +60,6 @@ class Grid:
     """The worth of all windows and discs."""
     threats: Annotated[Int32s, _MAX_CELLS + 1, 2, MAX_SIDE]
     """For each player and column, a bit for each level. Bits below the column's top are stale."""
-
-
-TUNING = [300, 100, 300, 300, 8, 50, 0, 0, 0, 0, 0, 0]
 
 
 def key_words(geometry: Geometry) -> int:
@@ -94,7 +91,7 @@ def new_grid(geometry: Geometry, weights: Weights) -> Box[Grid]:
         link_counts=link_counts,
         links=links,
         threat_rule=weights.threat_rule,
-        tuning=TUNING,
+        threat_worth=weights.threats,
         column_worth=weights.centre_disc * (off_centre < 1),
         window_worth=window_worth(weights, geometry.connect, cells),
     )
@@ -111,7 +108,7 @@ def load(grid: Grid, board: Board, viewer: int) -> None:
         grid.levels[grid.column_of[cell]] = grid.key[cell // _CELLS_PER_KEY_WORD] = 0
     for cell in range(grid.cells):
         if board[cell] != EMPTY:
-            _place(grid, cell, 1 if board[cell] == 1 else 2)
+            _place(grid, cell, widened(board[cell]))
 
 
 @inline

@@ -1,11 +1,11 @@
 """The heuristics, as what each window, centre disc and threat is worth."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cnsolve._depth.windows import CODES, Holdings, holdings
 
@@ -18,11 +18,24 @@ class ThreatRule(IntEnum):
     BY_PARITY = 2
 
 
+class Threat(IntEnum):
+    """What `ThreatRule.BY_PARITY` weighs."""
+
+    STACKED = 0
+    OPENERS_ODD = 1
+    OPENERS_EVEN = 2
+    CLOSERS_ODD = 3
+    CLOSERS_EVEN = 4
+    OPENERS_ENDGAME = 5
+    CLOSERS_ENDGAME = 6
+
+
 class Weights(NamedTuple):
     window: Callable[[Holdings, int, bool, bool], Worth] | None = None
     """Given the line length, whether the holder is the viewer, and whether they fill the board."""
     centre_disc: int = 0
     threat_rule: ThreatRule = ThreatRule.IGNORED
+    threats: tuple[int, ...] = ()
 
 
 def window_worth(weights: Weights, connect: int, cells: int) -> Worth:
@@ -53,18 +66,27 @@ def _runs(held: Holdings, connect: int, own: bool, moves_last: bool) -> Worth:
     return held.first * held.discs * factor
 
 
-PARITY_WINDOWS = np.array([[24, 20, 20, 8], [8, 6, 6, 3], [2, 2, 2, 1], [1, 1, 1, 0]]) * 4
+def parity_weights(windows: ArrayLike, threats: Sequence[int]) -> Weights:
+    """`windows` is indexed by the holder (opener or closer), the discs missing and the Kind."""
+    table = np.array(windows)
+
+    def window(held: Holdings, connect: int, own: bool, moves_last: bool) -> Worth:
+        missing = np.clip(connect - held.discs, 1, table.shape[1])
+        worth: Worth = table[int(moves_last), missing - 1, held.kind]
+        return worth * (held.discs > 0)
+
+    return Weights(window, threat_rule=ThreatRule.BY_PARITY, threats=tuple(threats))
 
 
-def _parity(held: Holdings, connect: int, own: bool, moves_last: bool) -> Worth:
-    missing = np.clip(connect - held.discs, 1, 4)
-    kind = np.where(held.kind < 2, held.kind ^ (not moves_last), held.kind)
-    worth: Worth = PARITY_WINDOWS[missing - 1, kind] * (held.discs > 0)
-    return worth
-
+# Hundredths of the log odds of winning, as fitted by benchmarks/fit_parity.py.
+_PARITY_WINDOWS = [
+    [[5, 10, 11, 2], [9, 40, 18, 16], [1, 18, 8, 7], [1, 5, 5, -1]],
+    [[10, 9, 12, 12], [32, 15, 19, 7], [15, 5, 7, 3], [4, 3, 5, 0]],
+]
+_PARITY_THREATS = [132, 43, 30, 35, 51, 150, 102]
 
 HEURISTICS = {
-    "parity": Weights(_parity, threat_rule=ThreatRule.BY_PARITY),
+    "parity": parity_weights(_PARITY_WINDOWS, _PARITY_THREATS),
     "rays": Weights(_rays),
     "runs": Weights(_runs),
     "threats": Weights(threat_rule=ThreatRule.BY_DROPS),

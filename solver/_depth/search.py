@@ -7,8 +7,6 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from cnsolve._depth.state import (
     NO_MOVE,
     Search,
@@ -23,7 +21,8 @@ from cnsolve._depth.state import (
 )
 from cnsolve._depth.values import WIN, is_decided
 from cnsolve._jit.decorators import inline, subroutine
-from cnsolve._jit.records import Int16s, Int64s
+from cnsolve._jit.memory import load_word
+from cnsolve._jit.records import Int16s, Int64s, widened
 
 LOST, DRAWN, WON, IN_PLAY = -1, 0, 1, 2
 
@@ -56,9 +55,7 @@ def searcher(rules: Rules) -> Deepen:
     list_moves, play, undo, result, evaluate, key = rules
 
     @subroutine
-    def negamax(
-        search: Search, game: Any, stop_flag: Int64s, ply: int, alpha: float, beta: float
-    ) -> float:
+    def negamax(search: Search, game: Any, ply: int, alpha: float, beta: float) -> float:
         """The value for the player to move if it lies strictly between alpha and beta.
 
         Otherwise it is a bound on that value, on the same side of the window.
@@ -72,7 +69,7 @@ def searcher(rules: Rules) -> Deepen:
         if depth == 0:
             search.estimated = True
             return -evaluate(game) if ply & 1 else evaluate(game)
-        if stop_flag[0] and search.horizon > _UNSTOPPABLE_DEPTH:
+        if load_word(search.stop_flag) and search.horizon > _UNSTOPPABLE_DEPTH:
             search.stopped = True
             return 0.0
 
@@ -89,9 +86,9 @@ def searcher(rules: Rules) -> Deepen:
             # Later moves are seldom better, and a narrow window shows that cheaply.
             ceiling = beta if tried == 0 or depth == 1 else min(beta, to_beat + _HAIR)
             play(game, move)
-            value = -negamax(search, game, stop_flag, ply + 1, -ceiling, -to_beat)
+            value = -negamax(search, game, ply + 1, -ceiling, -to_beat)
             if ceiling <= value < beta:
-                value = -negamax(search, game, stop_flag, ply + 1, -beta, -to_beat)
+                value = -negamax(search, game, ply + 1, -beta, -to_beat)
             undo(game, move)
             if search.stopped:
                 return 0.0
@@ -114,17 +111,17 @@ def searcher(rules: Rules) -> Deepen:
 
         With `best_only`, moves that fall short of the best get only an upper bound.
         """
-        begin(search, depth)
+        begin(search, stop_flag, depth)
         while not search.finished:
             begin_iteration(search)
             best, best_move, undecided = -math.inf, NO_MOVE, 0
             for tried in range(count):
-                move = search.moves[0, tried]
+                move = widened(search.moves[0, tried])
                 value = search.values[move]
                 if search.depth == 0 or not is_decided(value):
                     to_match = best - _HAIR if best_only else -math.inf
                     play(game, move)
-                    value = -negamax(search, game, stop_flag, np.int64(1), -math.inf, -to_match)
+                    value = -negamax(search, game, widened(1), -math.inf, -to_match)
                     undo(game, move)
                     if search.stopped:
                         return

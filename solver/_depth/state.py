@@ -5,7 +5,7 @@ from typing import Annotated, Any, cast
 import numpy as np
 
 from cnsolve._jit.decorators import inline
-from cnsolve._jit.records import Box, Floats, Int16s, Int64s, new_record
+from cnsolve._jit.records import Box, Floats, Int16s, Int64s, new_record, widened
 from cnsolve._limits import MAX_DEPTH, MAX_GAME_MOVES
 
 NO_MOVE = -1
@@ -27,6 +27,8 @@ class Search:
     """The depth of the present iteration."""
     iteration: int
     """Counts on from one search to the next, so that the table never needs clearing."""
+    stop_flag: int
+    """The address of a word that another thread sets."""
     stopped: bool
     estimated: bool
     """Whether the present iteration has had to evaluate a position."""
@@ -57,10 +59,10 @@ def new_search(key_words: int, memory: int) -> Box[Search]:
 
 
 @inline
-def begin(search: Search, depth: int) -> None:
+def begin(search: Search, stop_flag: Int64s, depth: int) -> None:
     """Forgets the last search's ordering, and keeps a shallow one's table in the fast caches."""
     search.stopped = search.finished = False
-    search.depth = 0
+    search.depth, search.stop_flag = 0, stop_flag.ctypes.data
     search.slots = min(search.usable_slots, 16 << min(depth + depth // 2, 24))
     for move in range(MAX_GAME_MOVES):
         search.cutoffs[0, move] = search.cutoffs[1, move] = 0
@@ -158,7 +160,7 @@ def pick_move(search: Search, ply: int, tried: int, count: int, favourite: int) 
     for index in range(pick, tried, -1):
         moves[index] = moves[index - 1]
     moves[tried] = move
-    return int(move)
+    return widened(move)
 
 
 @inline

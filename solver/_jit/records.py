@@ -5,6 +5,7 @@ counts. The same state as separate arrays costs more to pass than a node costs t
 """
 
 import functools
+from collections.abc import Callable
 from typing import Any, Generic, TypeVar, cast, get_args
 
 import numpy as np
@@ -17,6 +18,9 @@ Int16s = NDArray[np.int16]
 Int32s = NDArray[np.int32]
 Int64s = NDArray[np.int64]
 Floats = NDArray[np.float64]
+
+widened = cast(Callable[[Any], int], np.int64)
+"""A narrow or constant number as a plain one, which spares compiling a callee for its type too."""
 
 _ELEMENTS: dict[object, str] = {Int8s: "i1", Int16s: "i2", Int32s: "i4", Int64s: "i8", Floats: "f8"}
 

@@ -1,0 +1,102 @@
+"""Fits the weights of the `parity` heuristic, and prints them for solver/_depth/heuristics.py.
+
+The present heuristic plays itself from random openings on several boards. A logistic regression
+then predicts each game's result from its quiet positions.
+"""
+
+import argparse
+
+import numba
+import numpy as np
+
+from cnsolve import Geometry, Solver
+from cnsolve._depth.evaluation import evaluate
+from cnsolve._depth.grid import load, new_grid
+from cnsolve._depth.heuristics import Threat, parity_weights
+from cnsolve._game.boards import legal_moves, played, plies, verdicts
+
+GEOMETRIES = [(7, 6, 4), (8, 7, 4), (10, 8, 4), (7, 6, 5), (9, 7, 5), (10, 8, 5)]
+WINDOW_SHAPE = (2, 4, 4)
+WINDOW_WEIGHTS = int(np.prod(WINDOW_SHAPE))
+WEIGHTS = WINDOW_WEIGHTS + len(Threat)
+RIDGE = 30
+
+
+def self_play(geometry, games, depth, rng):
+    """The positions after each game's opening, and the opener's result in that game."""
+    solver = Solver(geometry)
+    boards = np.zeros((games, geometry.cells), np.int8)
+    opening = rng.integers(2, geometry.cells // 4, games)
+    seen, game_of = [], []
+    while (active := np.flatnonzero(legal_moves(geometry, boards).any(axis=1))).size:
+        in_opening = plies(boards[active]) < opening[active]
+        values = np.where(legal_moves(geometry, boards[active]), 0.0, np.nan)
+        found = solver.move_value_boards(
+            boards[active[~in_opening]], depth=depth, heuristic="parity"
+        )
+        values[~in_opening] = found.move_values
+        undecided = active[~in_opening][~found.proven]
+        seen.append(boards[undecided])
+        game_of.append(undecided)
+        columns = np.nanargmax(values + rng.random(values.shape) / 2, axis=1)
+        boards[active] = played(geometry, boards[active], columns)
+    winners = verdicts(geometry, boards)[np.concatenate(game_of)]
+    return np.concatenate(seen), np.where(winners == 0, 0.5, winners == opener(geometry))
+
+
+def opener(geometry):
+    return 1 + geometry.cells % 2
+
+
+@numba.njit
+def evaluate_all(grids, boards, viewer):
+    values = np.empty(len(boards))
+    for index in range(len(boards)):
+        load(grids[0], boards[index], viewer)
+        values[index] = evaluate(grids[0])
+    return values
+
+
+def features(geometry, boards):
+    """The heuristic is linear, so each feature is its value with that weight 1 and the rest 0."""
+    columns = []
+    for unit in np.eye(WEIGHTS, dtype=int):
+        weights = parity_weights(unit[:WINDOW_WEIGHTS].reshape(WINDOW_SHAPE), unit[WINDOW_WEIGHTS:])
+        columns.append(evaluate_all(new_grid(geometry, weights), boards, opener(geometry)))
+    return np.column_stack(columns)
+
+
+def logistic_regression(inputs, results):
+    weights = np.zeros(inputs.shape[1])
+    for _ in range(12):
+        predicted = 1 / (1 + np.exp(-inputs @ weights))
+        slope = inputs.T @ (predicted - results) + RIDGE * weights
+        curvature = (inputs.T * predicted * (1 - predicted)) @ inputs + RIDGE * np.eye(len(weights))
+        weights -= np.linalg.solve(curvature, slope)
+    return weights
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=1500, help="on each board")
+    parser.add_argument("--depth", type=int, default=5)
+    arguments = parser.parse_args()
+    rng = np.random.default_rng(0)
+
+    inputs, results = [], []
+    for number, size in enumerate(GEOMETRIES):
+        geometry = Geometry(*size)
+        boards, outcomes = self_play(geometry, arguments.games, arguments.depth, rng)
+        # Having the move is worth something, but the same to every position at a search's horizon.
+        turn = np.eye(2 * len(GEOMETRIES))[2 * number + plies(boards) % 2]
+        inputs.append(np.hstack([features(geometry, boards), turn]))
+        results.append(outcomes)
+
+    fitted = logistic_regression(np.vstack(inputs), np.concatenate(results))
+    hundredths = np.rint(100 * fitted[:WEIGHTS]).astype(int)
+    print("_PARITY_WINDOWS =", hundredths[:WINDOW_WEIGHTS].reshape(WINDOW_SHAPE).tolist())
+    print("_PARITY_THREATS =", hundredths[WINDOW_WEIGHTS:].tolist())
+
+
+if __name__ == "__main__":
+    main()

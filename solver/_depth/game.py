@@ -1,0 +1,215 @@
+"""The same search, on a two-player game of the user's own."""
+
+import math
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cnsolve._depth.results import GameAnalysis
+from cnsolve._depth.search import DRAWN, IN_PLAY, LOST, WON, Rules, searcher
+from cnsolve._depth.state import Search, new_search, outcome_of
+from cnsolve._depth.users import checked_evaluation, compiled, explained, uncached_kernel
+from cnsolve._depth.values import WIN, is_decided, reported
+from cnsolve._errors import OptionError, PositionError
+from cnsolve._game.rules import opponent
+from cnsolve._jit.decorators import inline
+from cnsolve._jit.records import Box, Floats, Int16s, Int64s
+from cnsolve._limits import MAX_DEPTH, MAX_GAME_MOVES, MAX_STATE_BYTES, real_number, whole_number
+from cnsolve._resources import memory_budget
+from cnsolve._workers import Stop, run_workers
+
+State = NDArray[Any]
+
+_BAD_MOVES = (
+    f"moves must list from 1 to {MAX_GAME_MOVES:,} moves, each a whole number from 0 to "
+    f"{MAX_GAME_MOVES - 1:,}; a player who cannot move needs a move that passes"
+)
+
+
+class Game:
+    """A game in which players 1 and 2 take turns, given as functions that numba can compile.
+
+    A state is a numpy array of numbers, and a move is a small whole number.
+
+    - `moves(state, player)` lists the legal moves, likeliest first.
+    - `play(state, player, move)` changes the state in place.
+    - `result(state, player)` is the winner, 0 for a draw, or None while `player` has to move.
+    - `evaluate(state, player)` estimates how well `player` stands. By default it is 0.
+    """
+
+    def __init__(
+        self,
+        *,
+        moves: Callable[[State, int], Sequence[int] | NDArray[np.integer]],
+        play: Callable[[State, int, int], None],
+        result: Callable[[State, int], int | None],
+        evaluate: Callable[[State, int], float] | None = None,
+    ) -> None:
+        self._functions = moves, play, result, evaluate or _no_opinion
+        self._kernels: dict[tuple[np.dtype[Any], int], Any] = {}
+        self._lock = threading.Lock()
+
+    def search(
+        self,
+        state: ArrayLike,
+        player: int,
+        *,
+        depth: int | None = None,
+        time: float | None = None,
+    ) -> GameAnalysis:
+        """Values each move of `player`, searching to the end, to `depth`, or for `time` seconds."""
+        player = whole_number("player", player, 1, 2)
+        depth = MAX_DEPTH if depth is None else whole_number("depth", depth, 1, MAX_DEPTH)
+        time = None if time is None else real_number("time", time) or None
+        stack = _new_stack(state, player, depth)
+        search = new_search(len(stack.key), memory_budget(None))
+        moves, values = np.empty(MAX_GAME_MOVES, np.int16), np.empty(MAX_GAME_MOVES)
+        [kernel] = run_workers(lambda _: self._kernel(search, stack, moves, values), 1, Stop())
+
+        stop = Stop(time)
+        [(ending, count, exact)] = run_workers(
+            lambda _: kernel(search, stack, stop.flag, depth, moves, values), 1, stop
+        )
+        if ending != IN_PLAY:
+            return GameAnalysis(float(reported(np.array(ending * WIN))), {}, (), (), 0, True, 0)
+        line, reached, _, nodes = outcome_of(search)
+        moves, values = moves[:count], values[:count]
+        return GameAnalysis(
+            value=float(reported(values.max())),
+            move_values=dict(zip(moves.tolist(), reported(values).tolist(), strict=True)),
+            best_moves=tuple(moves[values == values.max()].tolist()),
+            line=tuple(line),
+            depth=reached,
+            proven=bool(is_decided(values.max()) or exact),
+            nodes=nodes,
+        )
+
+    def _kernel(self, search: Box[Search], stack: "_Stack", moves: Int16s, values: Floats) -> Any:
+        """The search, compiled for this type of state."""
+        state = stack.states[0]
+        with self._lock:
+            if (state.dtype, state.ndim) not in self._kernels:
+                kernel = _game_searcher(_rules(state, *self._functions))
+                with explained("the game"):
+                    kernel(search, stack, Stop().flag, 0, moves, values)
+                self._kernels[state.dtype, state.ndim] = kernel
+            return self._kernels[state.dtype, state.ndim]
+
+
+class _Stack(NamedTuple):
+    """The state at each ply. Moves are played on a copy, so that users need not undo them."""
+
+    states: State
+    state_bytes: NDArray[np.uint8]
+    key: Int64s
+    """The player to move, and then the bytes of the state."""
+    key_bytes: NDArray[np.uint8]
+    ply: Int64s
+    root_player: int
+
+
+def _new_stack(state: ArrayLike, player: int, depth: int) -> _Stack:
+    root = np.asarray(state)
+    if root.dtype.kind not in "biuf" or not root.ndim or not 0 < root.nbytes <= MAX_STATE_BYTES:
+        raise PositionError(f"a state is an array of numbers, of 1 to {MAX_STATE_BYTES:,} bytes")
+    states = np.zeros((depth + 1, *root.shape), root.dtype)
+    states[0] = root
+    key = np.zeros(1 + math.ceil(root.nbytes / 8), np.int64)
+    state_bytes = states.reshape(depth + 1, -1).view(np.uint8)
+    return _Stack(states, state_bytes, key, key[1:].view(np.uint8), np.zeros(1, np.int64), player)
+
+
+def _no_opinion(state: State, player: int) -> float:
+    return 0.0
+
+
+@inline
+def _turn(stack: _Stack) -> tuple[State, int]:
+    """The present state, and the player to move in it."""
+    ply = stack.ply[0]
+    return stack.states[ply], opponent(stack.root_player) if ply & 1 else stack.root_player
+
+
+@inline
+def _undo(stack: _Stack, move: int) -> None:
+    stack.ply[0] -= 1
+
+
+@inline
+def _key(stack: _Stack) -> Int64s:
+    stack.key[0] = _turn(stack)[1]
+    for index, byte in enumerate(stack.state_bytes[stack.ply[0]]):
+        stack.key_bytes[index] = byte
+    return stack.key
+
+
+def _rules(state: State, *functions: Callable[..., Any]) -> Rules:
+    users_moves = compiled("moves(state, player)", functions[0], state, 1)
+    users_play = compiled("play(state, player, move)", functions[1], state, 1, 0)
+    users_result = compiled("result(state, player)", functions[2], state, 1)
+    users_evaluate = compiled("evaluate(state, player)", functions[3], state, 1)
+
+    @inline
+    def list_moves(stack: _Stack, depth: int, moves: Int16s) -> int:
+        count = 0
+        for move in users_moves(*_turn(stack)):
+            if count == MAX_GAME_MOVES or not 0 <= move < MAX_GAME_MOVES or move != int(move):
+                raise OptionError(_BAD_MOVES)
+            moves[count] = move
+            count += 1
+        if count == 0:
+            raise OptionError(_BAD_MOVES)
+        return count
+
+    @inline
+    def play(stack: _Stack, move: int) -> None:
+        _, player = _turn(stack)
+        ply = stack.ply[0] = stack.ply[0] + 1
+        for index, byte in enumerate(stack.state_bytes[ply - 1]):
+            stack.state_bytes[ply, index] = byte
+        users_play(stack.states[ply], player, move)
+
+    @inline
+    def result(stack: _Stack) -> int:
+        state, player = _turn(stack)
+        winner = users_result(state, player)
+        if winner is None:
+            return IN_PLAY
+        if winner != 0 and winner != 1 and winner != 2:
+            raise OptionError("result must return the winner, 1 or 2; or 0 for a draw; or None")
+        return DRAWN if winner == 0 else WON if winner == player else LOST
+
+    @inline
+    def evaluate(stack: _Stack) -> float:
+        return checked_evaluation(users_evaluate(stack.states[stack.ply[0]], stack.root_player))
+
+    return Rules(list_moves, play, _undo, result, evaluate, _key)
+
+
+def _game_searcher(rules: Rules) -> Any:
+    deepen, list_moves, result = searcher(rules), rules.list_moves, rules.result
+
+    def search_game(
+        searches: Box[Search],
+        stack: _Stack,
+        stop_flag: Int64s,
+        depth: int,
+        moves: Int16s,
+        values: Floats,
+    ) -> tuple[int, int, bool]:
+        """Returns the root's result, its number of moves, and whether every value is exact."""
+        search, ending = searches[0], result(stack)
+        if ending != IN_PLAY or depth == 0:
+            return ending, 0, True
+        count = list_moves(stack, depth, moves)
+        for index in range(count):
+            search.moves[0, index] = moves[index]
+        deepen(search, stack, stop_flag, count, depth, False)
+        for index in range(count):
+            values[index] = search.values[moves[index]]
+        return ending, count, search.finished and not search.estimated
+
+    return uncached_kernel(search_game)
