@@ -1,0 +1,119 @@
+import json
+import runpy
+
+import pytest
+from support import ROOT
+from typer.testing import CliRunner
+
+from cnsolve import GameRecord, Geometry, OptionError, Pairing, Position, play_match
+from cnsolve.cli._app import app
+from cnsolve.cli._match import _as_markdown, _as_table, _row
+
+UNRULY = """
+import os, random, time
+
+def unruly(position):
+    print("noise on stdout")
+    if position.ply == 0:
+        return 7
+    raise RuntimeError("no\\nmove")
+
+def wordy(position): return "4"
+def hangs(position): time.sleep(600)
+def dies(position): os._exit(3)
+def dice(position): return random.choice(position.legal_moves)
+"""
+
+
+@pytest.fixture
+def bots(tmp_path):
+    (tmp_path / "unruly_bots.py").write_text(UNRULY)
+    return f"python:{tmp_path / 'unruly_bots.py'}"
+
+
+def match(*arguments):
+    return CliRunner().invoke(app, ["match", *map(str, arguments)], catch_exceptions=False)
+
+
+def test_the_pecking_order():
+    result = match("minimax", "rules", "random", "--games", 400, "--seed", 1, "--json")
+    pairings = json.loads(result.stdout)["pairings"]
+    for pairing, least in zip(pairings, (0.74, 0.98, 0.96), strict=True):
+        assert pairing["a_wins"] >= least * 400 and pairing["a_ms_per_move"] > 0
+        assert pairing["a_wins"] + pairing["b_wins"] + pairing["draws"] == 400
+        assert [game["first"] for game in pairing["games"]] == ["a", "b"] * 200
+        for game in pairing["games"][:20]:
+            end, second = Position.parse(game["moves"]), "ab".replace(game["first"], "")
+            assert end.is_over
+            assert game["winner"] == {None: None, 1: game["first"], 2: second}[end.winner]
+
+
+def test_a_seed_reproduces_every_game_on_any_number_of_cores(bots):
+    def games(threads):
+        agents, geometry = [f"{bots}:dice", "minimax:depth=2"], Geometry(10, 5, 4)
+        return play_match(agents, geometry, games=12, seed=5, opening_plies=4, threads=threads)[
+            0
+        ].games
+
+    played = games(1)
+    assert games(2) == played
+    openings = [game.moves[:4] for game in played]
+    assert openings[::2] == openings[1::2] and len(set(openings)) == 6
+
+
+def test_faults_forfeit_and_are_reported(bots):
+    result = match(
+        "random", f"{bots}:unruly", f"{bots}:wordy", "--games", 2, "--threads", 1, "--json"
+    )
+    unruly, wordy, _ = json.loads(result.stdout)["pairings"]
+    assert (unruly["a_wins"], wordy["a_wins"]) == (2, 2)
+    assert [game["forfeit"] for game in unruly["games"]] == [
+        "it raised RuntimeError: no move",
+        "it returned 7, but could play only [0, 1, 2, 3, 4, 5, 6]",
+    ]
+    assert "wordy forfeited 2 of 2 games against random: in 2 it returned a str" in result.stderr
+
+
+def test_an_agent_that_hangs_or_dies_only_forfeits(bots):
+    agents = [f"{bots}:hangs", f"{bots}:dies"]
+    [pairing] = play_match(agents, games=2, move_time=1, threads=1)
+    assert pairing.games == (
+        GameRecord("a", (), "b", "it took more than 1 s"),
+        GameRecord("b", (), "a", "its process ended"),
+    )
+
+
+def test_example_agent(capsys):
+    runpy.run_path(str(ROOT / "examples" / "own_agent.py"))["main"]()
+    assert capsys.readouterr().out == "won 10, drew 0, lost 0\n"
+
+
+@pytest.mark.parametrize(
+    ("agents", "options", "message"),
+    [
+        (["random"], {}, "at least two"),
+        (["random", "rules"], {"games": 0}, "games must be"),
+        (["random", "rules"], {"opening_plies": 42}, "opening plies"),
+        (["random", "rules"], {"move_time": 0}, "move time"),
+        (["random", "perfect"], {"geometry": Geometry(20, 20)}, "exact engine takes"),
+        (["random", "python:no_such_module:bot"], {"threads": 1}, "No module named"),
+    ],
+)
+def test_bad_matches_are_refused(agents, options, message):
+    with pytest.raises(OptionError, match=message):
+        play_match(agents, **options)
+
+
+def test_tables():
+    games = [GameRecord("a", (), winner) for winner in ["a"] * 80 + [None] * 2 + ["b"] * 18]
+    pairing = Pairing("a|*b*\x1b", "rules", tuple(games), 1.234, 0.5)
+    assert pairing.a_rate_interval == pytest.approx((0.7222, 0.8749), abs=1e-4)
+    cells = ["rules", "80", "18", "2", "81.0%", "72.2-87.5%", "1.23", "0.50"]
+    assert _as_table([_row(pairing)]).splitlines()[1].split() == [r"a|*b*\x1b", *cells]
+    assert _as_markdown([_row(pairing)]).splitlines()[2].split()[1::2] == [r"a\|\*b\*\\x1b", *cells]
+
+
+@pytest.mark.long
+def test_perfect_always_wins_moving_first():
+    for pairing in play_match(["perfect", "random", "rules", "minimax"], games=100)[:3]:
+        assert {game.winner for game in pairing.games if game.first == "a"} == {"a"}
