@@ -60,7 +60,7 @@ def depth_in_a_second():
     for heuristic in "windows", "parity":
         found = solver.analyse("-", depth=100, time=1, heuristic=heuristic)
         print(
-            f"one second on 10x10 connect 5, {heuristic}, every column valued: depth {found.depth}, "
+            f"one second on 10x10 connect 5, {heuristic}, all columns: depth {found.depth}, "
             f"{found.nodes / found.seconds / 1e6:.1f} million nodes a second"
         )
 
