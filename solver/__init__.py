@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from cnsolve._agents.names import make_agent
     from cnsolve._agents.protocol import Agent
     from cnsolve._analysis import Analysis
+    from cnsolve._contest.kaggle import kaggle_agent
     from cnsolve._depth.game import Game
     from cnsolve._depth.results import GameAnalysis, MoveValues
     from cnsolve._errors import (
@@ -30,6 +31,7 @@ _EXPORTS = {
     "_agents.names": ["make_agent"],
     "_agents.protocol": ["Agent"],
     "_analysis": ["Analysis"],
+    "_contest.kaggle": ["kaggle_agent"],
     "_depth.game": ["Game"],
     "_depth.results": ["GameAnalysis", "MoveValues"],
     "_errors": ["BookError", "CnsolveError", "DatasetError", "OptionError", "PositionError"],
@@ -58,6 +60,7 @@ __all__ = [
     "Position",
     "PositionError",
     "Solver",
+    "kaggle_agent",
     "make_agent",
     "play_match",
 ]

@@ -22,6 +22,12 @@ MAX_LISTED_POSITIONS = 50_000_000
 MAX_THREADS = 1024
 MIN_MEMORY = 1 << 20
 
+MAX_REQUEST_BYTES = 8192
+MAX_REQUEST_SECONDS = 30
+MAX_SERVED_SEARCHES = 2
+MAX_SERVED_GEOMETRIES = 3
+MAX_SERVED_CONNECTIONS = 64
+
 
 def whole_number(name: str, value: object, lowest: int, highest: int | None = None) -> int:
     """`value` as an int, or an OptionError unless it is a whole number within the limits."""

@@ -1,0 +1,1 @@
+"""Playing against a referee's clock, where a late move loses."""

@@ -1,0 +1,84 @@
+"""The clock, the stand-in, and answering whatever becomes of the engine."""
+
+import functools
+from random import Random
+
+import pytest
+from support import random_position
+
+from cnsolve import Geometry, Position, Solver
+from cnsolve._contest.clock import Clock
+from cnsolve._contest.contestant import Contestant
+from cnsolve._contest.engine_process import Setup
+from cnsolve._contest.stand_in import stand_in_move
+from cnsolve._game.scores import plies_to_end
+from cnsolve._workers import Stop
+
+
+@pytest.mark.parametrize("increment", [0, 0.1, 0.5, 2, 100])
+@pytest.mark.parametrize("bank", [-1, 0, 0.05, 0.3, 1, 10, 62])
+def test_no_allowance_reaches_the_deadline(bank, increment):
+    clock = Clock(bank, increment)
+    latest = clock.last_moment
+    assert 0 <= clock.thinking_time <= latest <= max(0, bank - 0.1)
+    assert 0 <= clock.waiting_time <= latest
+
+
+@pytest.mark.parametrize("allowance", ["thinking_time", "waiting_time"])
+def test_the_bank_outlasts_the_longest_game(allowance):
+    bank = 10
+    for _ in range(200):
+        spent = getattr(Clock(bank, 0.5), allowance)
+        assert spent > 0.3
+        bank += 0.5 - spent - 0.05
+    assert bank > 2
+
+
+def test_the_stand_in_sees_an_open_three_coming():
+    assert stand_in_move(Position.parse("445"), Stop()) in (2, 5)
+
+
+def test_the_stand_in_avoids_every_quick_loss_that_can_be_avoided():
+    geometry, rng = Geometry(4, 4, 3), Random(6)
+    solver, tested = Solver(geometry), 0
+    for _ in range(60):
+        position = random_position(geometry, rng.randrange(2, 9), rng)
+        scores, empty = solver.move_scores(position).tolist(), geometry.cells - position.ply
+        safe = [
+            c for c in position.legal_moves if scores[c] >= 0 or plies_to_end(scores[c], empty) > 6
+        ]
+        if 0 < len(safe) < len(position.legal_moves):
+            assert stand_in_move(position, Stop()) in safe
+            tested += 1
+    assert tested > 10
+
+
+def test_with_no_time_the_stand_in_still_blocks():
+    assert stand_in_move(Position.parse("17171"), Stop(0)) == 0
+
+
+def test_a_move_comes_when_the_engine_hangs_errs_or_dies(tmp_path, monkeypatch, caplog):
+    (tmp_path / "moody.py").write_text(
+        "import os, time\n"
+        "def choose(position):\n"
+        "    if position.ply == 1: time.sleep(1)\n"
+        "    if position.ply == 3: raise KeyError('oops')\n"
+        "    if position.ply == 4: os._exit(1)\n"
+        "    return position.ply\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    contestant = Contestant(Setup(Geometry(), "python:moody:choose"))
+
+    def choice(plies, bank):
+        position = functools.reduce(Position.play, [0, 6, 1, 6, 0][:plies], Position())
+        return contestant.choose(position, Clock(bank, 0))
+
+    centre = 3
+    assert choice(0, 60) == 0
+    assert choice(1, 0.3) == centre
+    assert choice(2, 60) == 2, "the late answer must not be taken for this move's"
+    assert not contestant.has_failed
+    assert [choice(plies, 1) for plies in (3, 4, 5)] == [centre] * 3
+    assert contestant.has_failed
+    assert "KeyError: 'oops'" in caplog.text
+    assert caplog.text.count("the engine has ended") == 1
