@@ -7,10 +7,13 @@ import typer
 from cnsolve import __version__
 from cnsolve.cli._analyse import analyse
 from cnsolve.cli._book import book
+from cnsolve.cli._bot import bot
 from cnsolve.cli._count import count
 from cnsolve.cli._generate import generate, label
 from cnsolve.cli._inspect import grade, inspect, verify
 from cnsolve.cli._match import match
+from cnsolve.cli._play import play
+from cnsolve.cli._serve import serve
 from cnsolve.cli._solve import solve
 
 app = typer.Typer(
@@ -30,6 +33,9 @@ app.command()(solve)
 app.command()(count)
 app.add_typer(book, name="book")
 app.command()(match)
+app.command()(play)
+app.command()(serve)
+app.command()(bot)
 
 
 def _print_version(asked: bool) -> None:

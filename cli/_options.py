@@ -93,7 +93,9 @@ Column = Annotated[
 ]
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same choices.")]
+_SEED = Option("--seed", metavar="N", help="The same seed gives the same choices.")
+Seed = Annotated[int, _SEED]
+OptionalSeed = Annotated[int | None, _SEED]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing output.")]
 
 

@@ -1,0 +1,35 @@
+"""`cnsolve bot`: a bot for referees that speak the Riddles.io protocol."""
+
+from time import perf_counter
+from typing import Annotated
+
+from typer import Argument, Exit
+
+from cnsolve._game.geometry import Geometry
+from cnsolve.cli import _options
+from cnsolve.cli._live_input import live_lines
+
+
+def bot(
+    agent: Annotated[
+        str | None,
+        Argument(metavar="[AGENT]", help="Who plays.", show_default="the best that time allows"),
+    ] = None,
+    board: _options.Board = _options.DEFAULT_BOARD,
+    connect: _options.Connect = _options.DEFAULT_CONNECT,
+    seed: _options.OptionalSeed = None,
+    threads: _options.Threads = None,
+    memory: _options.Memory = None,
+    book: _options.Book = None,
+    no_book: _options.NoBook = False,
+) -> None:
+    """Play for a Riddles.io or TheAIGames referee, over stdin and stdout."""
+    launched = perf_counter()
+    from cnsolve._contest.engine_process import STRONGEST, Setup
+    from cnsolve.cli._bot_session import BotSession
+
+    geometry, chosen_book = Geometry.parse(board, connect), _options.book_choice(book, no_book)
+    setup = Setup(geometry, agent or STRONGEST, seed, threads, memory, chosen_book)
+    setup.check()
+    if not BotSession(setup, perf_counter() - launched).run(live_lines()):
+        raise Exit(1)

@@ -1,0 +1,88 @@
+"""The routes, and the checks that keep other sites' pages from using them."""
+
+import asyncio
+import mimetypes
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from cnsolve._errors import CnsolveError
+from cnsolve._limits import MAX_REQUEST_BYTES
+from cnsolve._workers import Stop
+from cnsolve.cli._terminal import printable
+from cnsolve.cli._web.requests import AnalysisRequest, MoveRequest
+from cnsolve.cli._web.searches import Searches
+
+STATIC = Path(__file__).parent / "static"
+
+_ABANDONED = 499
+
+
+def make_app(searches: Searches) -> Starlette:
+    async def analyse(request: Request) -> Response:
+        asked = AnalysisRequest.read(await _json_body(request))
+        position = asked.position()
+        return await _unless_abandoned(
+            request, lambda stop: searches.analyse(position, asked.time, stop)
+        )
+
+    async def move(request: Request) -> Response:
+        asked = MoveRequest.read(await _json_body(request))
+        position, spec = asked.position(), asked.spec()
+        return await _unless_abandoned(
+            request, lambda stop: searches.move(position, spec, asked.seed, stop)
+        )
+
+    # Windows may register another type for these, and browsers then refuse them as modules.
+    mimetypes.add_type("text/javascript", ".js")
+    return Starlette(
+        routes=[
+            Route("/api/analyse", analyse, methods=["POST"]),
+            Route("/api/move", move, methods=["POST"]),
+            Mount("/", StaticFiles(directory=STATIC, html=True)),
+        ],
+        middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])],
+        exception_handlers={
+            CnsolveError: _refusal,
+            MemoryError: lambda *_: PlainTextResponse("the server is out of memory", 503),
+            ClientDisconnect: lambda *_: Response(status_code=_ABANDONED),
+        },
+        max_body_size=MAX_REQUEST_BYTES,
+    )
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    return PlainTextResponse(printable(str(error)), 400)
+
+
+async def _json_body(request: Request) -> bytes:
+    """A browser lets no other site's page send JSON here, though it would let it send a form."""
+    if request.headers.get("content-type", "").split(";")[0].strip().lower() != "application/json":
+        raise HTTPException(415, "the Content-Type must be application/json")
+    return await request.body()
+
+
+async def _unless_abandoned(
+    request: Request, search: Callable[[Stop], Awaitable[object]]
+) -> Response:
+    """The search's result as JSON. If the client hangs up first, the search is stopped."""
+    stop = Stop()
+    searching = asyncio.ensure_future(search(stop))
+    hanging_up = asyncio.ensure_future(request.receive())  # All that can follow the body.
+    try:
+        await asyncio.wait([searching, hanging_up], return_when=asyncio.FIRST_COMPLETED)
+        if not searching.done():
+            raise ClientDisconnect
+        return JSONResponse(searching.result())
+    finally:
+        stop.set()
+        searching.cancel()
+        hanging_up.cancel()

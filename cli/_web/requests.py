@@ -1,0 +1,58 @@
+"""What the page may ask. Everything that comes from a request is checked here."""
+
+from functools import reduce
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from cnsolve._agents.names import AgentSpec, parse_agent
+from cnsolve._errors import OptionError, PositionError
+from cnsolve._game.geometry import STANDARD, Geometry
+from cnsolve._game.position import Position
+from cnsolve._limits import MAX_REQUEST_SECONDS
+
+
+class PositionRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    width: int = STANDARD.width
+    height: int = STANDARD.height
+    connect: int = STANDARD.connect
+    moves: list[int] = []
+
+    @classmethod
+    def read(cls, body: bytes) -> Self:
+        try:
+            return cls.model_validate_json(body)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            field = ".".join(map(str, fault["loc"])) or "the request"
+            raise OptionError(f"{field}: {fault['msg']}") from None
+
+    def position(self) -> Position:
+        """Unlike `Position.from_moves`, this never holds up the server to compile."""
+        start = Position(Geometry(self.width, self.height, self.connect))
+        return reduce(Position.play, self.moves, start)
+
+
+class AnalysisRequest(PositionRequest):
+    time: Annotated[float, Field(gt=0, le=MAX_REQUEST_SECONDS)] = 1
+
+
+class MoveRequest(PositionRequest):
+    agent: str
+    seed: Annotated[int, Field(ge=0)] | None = None
+
+    def position(self) -> Position:
+        position = super().position()
+        if position.is_over:
+            raise PositionError("the game is over")
+        return position
+
+    def spec(self) -> AgentSpec:
+        spec = parse_agent(self.agent)
+        if spec.is_users_code:
+            raise OptionError("the server does not run python: agents")
+        if spec.time is not None and spec.time > MAX_REQUEST_SECONDS:
+            raise OptionError(f"the server searches for at most {MAX_REQUEST_SECONDS} seconds")
+        return spec

@@ -1,0 +1,93 @@
+// Draws the board: its discs, the disc held above it, and the score under each column.
+
+import { byId, element } from "./dom.js";
+import { symbolOf } from "./game.js";
+import { describeColumn } from "./wording.js";
+
+const board = byId("board");
+const discs = byId("discs");
+const held = byId("held");
+const lessMotion = matchMedia("(prefers-reduced-motion: reduce)");
+
+let shown = null;
+
+export function drawBoard({ position, analysis, mistakes, mayDrop }) {
+  if (position.geometry !== shown?.geometry) drawFrame(position.geometry);
+  drawDiscs(position, mistakes);
+  drawColumns(position, analysis, mayDrop);
+  held.dataset.player = position.player;
+  held.hidden = !mayDrop;
+  shown = position;
+}
+
+/** Holds the next disc above this column. */
+export function aim(column) {
+  held.style.setProperty("--column", column);
+}
+
+export const aimedColumn = () => Number(held.style.getPropertyValue("--column"));
+
+function drawFrame({ width, height }) {
+  board.style.setProperty("--width", width);
+  board.style.setProperty("--height", height);
+  const columns = [...Array(width).keys()];
+  byId("numbers").replaceChildren(...columns.map((column) => element("span", {}, column + 1)));
+  byId("columns").replaceChildren(...columns.map(() => element("button", { type: "button" })));
+  discs.replaceChildren();
+  aim(Math.floor((width - 1) / 2));
+  shown = null;
+}
+
+/** Discs that are already there stay, so that one which is falling goes on falling. */
+function drawDiscs(position, mistakes) {
+  const differs = position.moves.findIndex((column, ply) => column !== shown?.moves[ply]);
+  const kept = differs < 0 ? position.ply : differs;
+  while (discs.children.length > kept) discs.lastChild.remove();
+  for (const disc of position.discs.slice(kept)) {
+    const node = discs.appendChild(element("div", { className: "disc", dataset: { player: disc.player } }));
+    node.style.setProperty("--row", disc.row);
+    node.style.setProperty("--column", disc.column);
+    if (shown && !lessMotion.matches) fall(node, disc.row + 1);
+  }
+  position.discs.forEach((disc, ply) => {
+    const node = discs.children[ply];
+    node.classList.toggle("last", ply === position.ply - 1);
+    node.classList.toggle("winning", position.winningDiscs.includes(disc));
+    if (mistakes.has(ply)) node.dataset.mark = mistakes.get(ply).mark;
+    else delete node.dataset.mark;
+  });
+  board.classList.toggle("won", Boolean(position.winner));
+}
+
+function fall(node, rows) {
+  const above = (cells) => `0 calc(${-cells} * var(--cell))`;
+  const speedingUp = "cubic-bezier(0.33, 0, 0.67, 0.33)";
+  node.animate(
+    [
+      { translate: above(rows), easing: speedingUp },
+      { translate: above(0), easing: "ease-out", offset: 0.7 },
+      { translate: above(0.18), easing: speedingUp, offset: 0.85 },
+      { translate: above(0) },
+    ],
+    190 * Math.sqrt(rows),
+  );
+}
+
+function drawColumns(position, analysis, mayDrop) {
+  const scores = [...byId("columns").children].map((button, column) => {
+    const score = analysis && describeColumn(analysis, column);
+    const contents = position.discs.filter((disc) => disc.column === column).map((disc) => symbolOf(disc.player));
+    button.title = score?.sentence ?? "";
+    button.ariaLabel = [`Column ${column + 1}`, contents.join(" ") || "empty", button.title].join("; ");
+    button.ariaDisabled = !(mayDrop && position.canPlay(column));
+    return element("div", {}, score ? scoreChip(score) : "");
+  });
+  byId("scores").replaceChildren(...scores);
+}
+
+function scoreChip({ word, detail, tone, isEstimate, isBest }) {
+  const chip = element("div", { className: `score ${tone}` }, element("b", {}, word), element("small", {}, detail));
+  chip.classList.toggle("estimate", isEstimate);
+  chip.classList.toggle("best", isBest);
+  return chip;
+}
