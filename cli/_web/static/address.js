@@ -8,7 +8,11 @@ const DEFAULTS = { board: "7x6", connect: "4", moves: "", x: "human", o: "best",
 export function readAddress(query, isAllowed) {
   const fields = { ...DEFAULTS, ...Object.fromEntries(new URLSearchParams(query)) };
   const [, width, height] = /^(\d+)x(\d+)$/i.exec(fields.board.trim()) ?? [];
-  const geometry = { width: Number(width), height: Number(height), connect: Number(fields.connect) };
+  const geometry = {
+    width: Number(width),
+    height: Number(height),
+    connect: Number(fields.connect),
+  };
   if (!isAllowed(geometry)) {
     throw new Error(`there is no board ${fields.board} with lines of ${fields.connect}`);
   }
@@ -19,8 +23,14 @@ export function readAddress(query, isAllowed) {
 
 export function writeAddress({ game, ply, players, showScores }) {
   const { width, height, connect } = game.geometry;
-  const query = new URLSearchParams({ board: `${width}x${height}`, connect, x: players[0], o: players[1] });
-  if (game.ply) query.set("moves", game.moves.map((column) => column + 1).join(width > 9 ? "," : ""));
+  const query = new URLSearchParams({
+    board: `${width}x${height}`,
+    connect,
+    x: players[0],
+    o: players[1],
+  });
+  if (game.ply)
+    query.set("moves", game.moves.map((column) => column + 1).join(width > 9 ? "," : ""));
   if (ply < game.ply) query.set("ply", ply);
   if (!showScores) query.set("scores", "off");
   return `?${query}`.replace(/%2C|%3A/g, decodeURIComponent);

@@ -15,7 +15,8 @@ const keyOf = ({ geometry, moves }) => JSON.stringify([geometry, moves]);
 export const analysisOf = (position) => known.get(keyOf(position))?.analysis;
 
 /** Whether more time could add nothing. */
-export const isSettled = (analysis) => analysis.complete && analysis.line.length === analysis.plies_to_end;
+export const isSettled = (analysis) =>
+  analysis.complete && analysis.line.length === analysis.plies_to_end;
 
 /** Analyses a position, unless it is solved or has had this much time already. */
 export async function study(position, seconds, signal) {

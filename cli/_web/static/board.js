@@ -44,7 +44,9 @@ function drawDiscs(position, mistakes) {
   const kept = differs < 0 ? position.ply : differs;
   while (discs.children.length > kept) discs.lastChild.remove();
   for (const disc of position.discs.slice(kept)) {
-    const node = discs.appendChild(element("div", { className: "disc", dataset: { player: disc.player } }));
+    const node = discs.appendChild(
+      element("div", { className: "disc", dataset: { player: disc.player } }),
+    );
     node.style.setProperty("--row", disc.row);
     node.style.setProperty("--column", disc.column);
     if (shown && !lessMotion.matches) fall(node, disc.row + 1);
@@ -76,9 +78,13 @@ function fall(node, rows) {
 function drawColumns(position, analysis, mayDrop) {
   const scores = [...byId("columns").children].map((button, column) => {
     const score = analysis && describeColumn(analysis, column);
-    const contents = position.discs.filter((disc) => disc.column === column).map((disc) => symbolOf(disc.player));
+    const contents = position.discs
+      .filter((disc) => disc.column === column)
+      .map((disc) => symbolOf(disc.player));
     button.title = score?.sentence ?? "";
-    button.ariaLabel = [`Column ${column + 1}`, contents.join(" ") || "empty", button.title].join("; ");
+    button.ariaLabel = [`Column ${column + 1}`, contents.join(" ") || "empty", button.title].join(
+      "; ",
+    );
     button.ariaDisabled = !(mayDrop && position.canPlay(column));
     return element("div", {}, score ? scoreChip(score) : "");
   });
@@ -86,7 +92,12 @@ function drawColumns(position, analysis, mayDrop) {
 }
 
 function scoreChip({ word, detail, tone, isEstimate, isBest }) {
-  const chip = element("div", { className: `score ${tone}` }, element("b", {}, word), element("small", {}, detail));
+  const chip = element(
+    "div",
+    { className: `score ${tone}` },
+    element("b", {}, word),
+    element("small", {}, detail),
+  );
   chip.classList.toggle("estimate", isEstimate);
   chip.classList.toggle("best", isBest);
   return chip;

@@ -1,6 +1,11 @@
 // The rules, so that a disc can fall without asking the server. Columns count from 0.
 
-const DIRECTIONS = [[0, 1], [1, 0], [1, 1], [1, -1]];
+const DIRECTIONS = [
+  [0, 1],
+  [1, 0],
+  [1, 1],
+  [1, -1],
+];
 
 export const playerAt = (ply) => 1 + (ply % 2);
 export const symbolOf = (player) => ".XO"[player];
@@ -40,11 +45,16 @@ export class Position {
   #linesThrough(last) {
     const own = this.discs.filter((disc) => disc.player === last.player);
     const runFrom = (from, down, right) => {
-      const next = own.find((disc) => disc.row === from.row + down && disc.column === from.column + right);
+      const next = own.find(
+        (disc) => disc.row === from.row + down && disc.column === from.column + right,
+      );
       return next ? [next, ...runFrom(next, down, right)] : [];
     };
-    return DIRECTIONS
-      .map(([down, right]) => [last, ...runFrom(last, down, right), ...runFrom(last, -down, -right)])
+    return DIRECTIONS.map(([down, right]) => [
+      last,
+      ...runFrom(last, down, right),
+      ...runFrom(last, -down, -right),
+    ])
       .filter((run) => run.length >= this.geometry.connect)
       .flat();
   }

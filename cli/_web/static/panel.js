@@ -81,7 +81,8 @@ export function drawPanel(session) {
 function drawGeometry(geometry) {
   if (geometry === shownGeometry) return; // The form keeps what is being typed.
   shownGeometry = geometry;
-  byId("geometry").textContent = `${geometry.width}×${geometry.height}, connect ${geometry.connect}`;
+  byId("geometry").textContent =
+    `${geometry.width}×${geometry.height}, connect ${geometry.connect}`;
   for (const [name, number] of Object.entries(geometry)) sizeForm.elements[name].value = number;
 }
 
@@ -89,7 +90,9 @@ function drawPlayers({ position, times, mayDrop }) {
   playerCards.forEach((card, index) => {
     const player = index + 1;
     const isToMove = !position.isOver && position.player === player;
-    const own = [...times].filter(([ply]) => playerAt(ply) === player).map(([, seconds]) => seconds);
+    const own = [...times]
+      .filter(([ply]) => playerAt(ply) === player)
+      .map(([, seconds]) => seconds);
     const mean = own.reduce((sum, seconds) => sum + seconds, 0) / own.length;
     const turn = mayDrop ? "to move" : "thinking…";
     const waiting = isToMove ? turn : `plays ${index ? "second" : "first"}`;
@@ -119,7 +122,8 @@ function drawVerdict(session) {
   byId("analysis").hidden = !showScores || position.isOver;
 
   const line = analysis?.line ?? [];
-  byId("line-title").textContent = analysis && !analysis.exact ? "Best line (estimate)" : "Best line";
+  byId("line-title").textContent =
+    analysis && !analysis.exact ? "Best line (estimate)" : "Best line";
   const follow = (index) => session.follow(line.slice(0, index + 1));
   fillList(byId("line"), moveButtons(line, position.ply, follow));
   byId("step").disabled = !line.length;
@@ -148,9 +152,17 @@ function drawMoves({ game, ply, review, mistakes, goTo }) {
   fillList(byId("moves"), buttons);
 
   const inOrder = [...mistakes].sort(([one], [other]) => one - other);
-  fillList(byId("mistakes"), inOrder.map(([at, { mark, sentence }]) =>
-    element("button", { type: "button", onclick: () => goTo(at) }, element("b", {}, mark), ` ${sentence}`),
-  ));
+  fillList(
+    byId("mistakes"),
+    inOrder.map(([at, { mark, sentence }]) =>
+      element(
+        "button",
+        { type: "button", onclick: () => goTo(at) },
+        element("b", {}, mark),
+        ` ${sentence}`,
+      ),
+    ),
+  );
   byId("review-summary").textContent = review?.summary ?? "";
   byId("review").disabled = game.ply === 0 || Boolean(review);
   byId("review").classList.toggle("urged", game.isOver && !review);

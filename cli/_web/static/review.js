@@ -25,7 +25,8 @@ export class Review {
   }
 
   get summary() {
-    if (this.#judged < this.game.ply) return `Reviewing: ${this.#judged} of ${this.game.ply} moves…`;
+    if (this.#judged < this.game.ply)
+      return `Reviewing: ${this.#judged} of ${this.game.ply} moves…`;
     const found = this.mistakes.size ? counted(this.mistakes.size, "mistake") : "No mistakes";
     if (!this.#unproven) return `${found}.`;
     return `${found} found; ${counted(this.#unproven, "move")} could not be settled in the time.`;
@@ -37,13 +38,18 @@ export class Review {
     const others = columns.filter((score) => score && score !== played);
     const secured = Math.max(...others.map((score) => score.at_least));
     const hopedFor = Math.max(...others.map((score) => score.at_most));
-    const bestWhere = (holds) => [...bestMoves, ...columns.keys()].find((at) => columns[at] && holds(columns[at]));
+    const bestWhere = (holds) =>
+      [...bestMoves, ...columns.keys()].find((at) => columns[at] && holds(columns[at]));
     const opening = `Move ${position.ply + 1}: ${symbolOf(position.player)} played ${column + 1}`;
-    const note = (mark, ending) => this.mistakes.set(position.ply, { mark, sentence: `${opening}, ${ending}` });
+    const note = (mark, ending) =>
+      this.mistakes.set(position.ply, { mark, sentence: `${opening}, ${ending}` });
 
     if (played.at_most < secured) {
       const better = bestWhere((score) => score.at_least === secured);
-      note("??", `giving up a ${outcomeWord(secured).toLowerCase()} that ${better + 1} would have kept.`);
+      note(
+        "??",
+        `giving up a ${outcomeWord(secured).toLowerCase()} that ${better + 1} would have kept.`,
+      );
     } else if (played.at_most === -1 && hopedFor > -1) {
       const better = bestWhere((score) => score.at_most > -1);
       note("?", `which loses; ${better + 1} may have held (an estimate).`);

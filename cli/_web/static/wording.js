@@ -1,7 +1,15 @@
 // Scores and times in words.
 
-const OUTCOMES = new Map([[1, "Win"], [0, "Draw"], [-1, "Loss"]]);
-const TONES = new Map([[1, "good"], [0, "even"], [-1, "bad"]]);
+const OUTCOMES = new Map([
+  [1, "Win"],
+  [0, "Draw"],
+  [-1, "Loss"],
+]);
+const TONES = new Map([
+  [1, "good"],
+  [0, "even"],
+  [-1, "bad"],
+]);
 const compact = new Intl.NumberFormat("en", { notation: "compact", signDisplay: "exceptZero" });
 
 export const counted = (number, one, many = `${one}s`) => `${number} ${number === 1 ? one : many}`;
