@@ -10,7 +10,7 @@ from cnsolve._limits import MAX_LINE_CHARACTERS
 def live_lines() -> Iterator[str]:
     """The lines of stdin as they come. One that is past the limit comes as an empty line."""
     if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
     is_too_long = False
     while part := sys.stdin.readline(MAX_LINE_CHARACTERS + 1):
         if len(part) > MAX_LINE_CHARACTERS and not part.endswith("\n"):

@@ -113,7 +113,7 @@ def test_it_beats_minimax_on_the_standard_board(older, side):
 def test_bad_lines_are_explained_and_every_request_is_answered(tmp_path):
     (tmp_path / "chatty.py").write_text("def left(position):\n    print('hm')\n    return 0\n")
     lines = ["\ufeffsettings your_botid 0", "x" * 200_000, "action move 9000", EMPTY_FIELD]
-    stdin = "\r\n".join([*lines, "action move 60000"])
+    stdin = "\r\n".join(lines) + "\raction move 60000"
     result = run_cnsolve("bot", "python:chatty:left", stdin=stdin, cwd=tmp_path)
     assert result.stdout == "place_disc 3\nplace_disc 0\n"
     assert "line 3: the field has 0 cells" in result.stderr
