@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from cnsolve._game.notation import EMPTY_BOARD
-from cnsolve._limits import real_number
+from cnsolve._limits import real_number, whole_number
 from cnsolve.cli import _options
 
 
@@ -43,16 +43,19 @@ def play(
     from cnsolve._game.geometry import Geometry
     from cnsolve._game.position import Position
     from cnsolve._solver import Solver
-    from cnsolve.cli._play_game import Game
+    from cnsolve.cli._play_game import TerminalGame
 
     geometry = Geometry.parse(board, connect)
     solver = Solver(
         geometry, threads=threads, memory=memory, book=_options.book_choice(book, no_book)
     )
+    whole_number("seed", seed or 0, 0)
     delay = real_number("delay", delay)
     start = (
         Position(geometry)  # This way a first game waits for no compile.
         if position == EMPTY_BOARD
         else Position.parse(position, geometry, zero_based=zero_based)
     )
-    Game(start, (first, second), solver, seed=seed, delay=delay, zero_based=zero_based).run()
+    TerminalGame(
+        start, (first, second), solver, seed=seed, delay=delay, zero_based=zero_based
+    ).run()

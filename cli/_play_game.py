@@ -21,7 +21,7 @@ _HUMAN = "human"
 _HINT_SECONDS = 3
 
 
-class Game:
+class TerminalGame:
     def __init__(
         self,
         start: Position,

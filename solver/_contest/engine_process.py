@@ -17,9 +17,11 @@ from cnsolve._agents.checked import checked_choice
 from cnsolve._agents.names import build_agent, parse_agent
 from cnsolve._agents.searching import SearchingAgent
 from cnsolve._errors import CnsolveError
+from cnsolve._exact.book_file import choose_book
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.position import Position
 from cnsolve._game.rules import Board
+from cnsolve._limits import whole_number
 from cnsolve._solver import Solver
 from cnsolve._workers import Stop
 
@@ -42,6 +44,8 @@ class Setup(NamedTuple):
     def check(self) -> None:
         """Raises what is wrong with the options now, before a game depends on them."""
         parse_agent(self.agent)
+        whole_number("seed", self.seed or 0, 0)
+        choose_book(self.geometry, self.book)
         self.solver()
 
 

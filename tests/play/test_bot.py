@@ -8,8 +8,10 @@ from contextlib import contextmanager
 import psutil
 import pytest
 from support import COMMAND, run_cnsolve
+from typer.testing import CliRunner
 
-from cnsolve import Geometry, Position, Solver, make_agent
+from cnsolve import CnsolveError, Geometry, Position, Solver, make_agent
+from cnsolve.cli._app import app
 
 SMALL = Geometry(5, 4)
 EMPTY_FIELD = "update game field " + ",".join("." * 42)
@@ -120,7 +122,14 @@ def test_bad_lines_are_explained_and_every_request_is_answered(tmp_path):
     assert result.returncode == 1
 
 
-def test_an_unknown_agent_is_refused_before_the_game():
-    result = run_cnsolve("bot", "oracle")
-    assert result.returncode == 2
-    assert "unknown agent 'oracle'" in result.stderr
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        (["oracle"], "unknown agent"),
+        (["--seed", "-1"], "seed must"),
+        (["--book", __file__], "book"),
+    ],
+)
+def test_a_bad_option_is_refused_before_the_game(arguments, reason):
+    with pytest.raises(CnsolveError, match=reason):
+        CliRunner().invoke(app, ["bot", *arguments], catch_exceptions=False)
