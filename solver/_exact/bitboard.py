@@ -92,18 +92,8 @@ def non_losing_moves(playable: Bits, opponent_threats: Bits) -> Bits:
 
 @inline
 def mirrored(layout: Layout, cells: Bits) -> Bits:
-    image = layout.nothing
+    image = cells & 0
     for column in range(layout.width):
         one_column = cells >> column * layout.stride & layout.first_column
         image |= one_column << (layout.width - 1 - column) * layout.stride
     return image
-
-
-@inline
-def position_key(mover: Bits, occupied: Bits) -> Bits:
-    """A number that no other position has.
-
-    A column of height h adds 2**h - 1 to the mover's discs in it, which are below 2**h. So the
-    sum gives both the height and the discs, and stays clear of the next column.
-    """
-    return mover + occupied

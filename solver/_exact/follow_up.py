@@ -17,22 +17,22 @@ that. It cuts an odd number of cells off its column, and becomes that column's t
 
 from cnsolve._exact.bitboard import from_lowest_up, line_starts
 from cnsolve._exact.layout import Layout
+from cnsolve._exact.node import Node
+from cnsolve._game.scores import WIDEST
 from cnsolve._jit.decorators import inline
 from cnsolve._jit.lanes import count, where
 from cnsolve._jit.wide_types import Bits, Numbers
 
-NO_BOUND = -127
+NO_BOUND = -WIDEST
 
 
 @inline
-def follow_up_bound(
-    layout: Layout, follower: Bits, occupied: Bits, playable: Bits, threats: Bits, empty_cells: int
-) -> Numbers:
-    """A score that the follower, who has these threats, is sure of; NO_BOUND if there is none."""
-    sure = _sure_cells(layout, occupied | playable, threats, empty_cells)
-    sure_threats = threats & sure
+def follow_up_bound(layout: Layout, node: Node) -> Numbers:
+    """A score that the player who has just moved is sure of; NO_BOUND if there is none."""
+    sure = _sure_cells(layout, node)
+    sure_threats = node.opponent_threats & sure
     endings = from_lowest_up(layout, sure_threats >> 1)
-    follower_cells = follower | sure
+    follower_cells = node.mover ^ node.occupied | sure
     leader_cells = layout.all_cells & ~(follower_cells | endings << 1)
 
     harmful = line_starts(layout, leader_cells, 1)
@@ -50,10 +50,11 @@ def follow_up_bound(
 
 
 @inline
-def _sure_cells(layout: Layout, out_of_reach: Bits, threats: Bits, empty_cells: int) -> Bits:
-    later = layout.all_cells & ~out_of_reach
+def _sure_cells(layout: Layout, node: Node) -> Bits:
+    threats = node.opponent_threats
+    later = layout.all_cells & ~(node.occupied << 1 | layout.bottom_row)
     sure = later & layout.top_parity_rows
-    if empty_cells % 2 == 0:
+    if node.empty_cells % 2 == 0:
         return sure
     odd_threats = threats & later & ~sure & ~from_lowest_up(layout, threats & sure)
     column = _column_of(layout, odd_threats & 0 - odd_threats)

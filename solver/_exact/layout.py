@@ -17,7 +17,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cnsolve._jit.constants import BitsValue, Constants, NumbersValue
-from cnsolve._jit.wide_types import WORD_BITS
+from cnsolve._jit.wide_types import WORD_BITS, Bits, Numbers
 
 FACT_BITS = 20
 """The bits of a table entry that hold what is known. The rest hold most of the key."""
@@ -43,56 +43,53 @@ class Layout(Constants):
         return self.height + 1
 
     @property
-    def nothing(self) -> BitsValue:
+    def nothing(self) -> Bits:
         return self._rows([])
 
     @property
-    def all_cells(self) -> BitsValue:
+    def all_cells(self) -> Bits:
         return self._rows(range(self.height))
 
     @property
-    def bottom_row(self) -> BitsValue:
+    def bottom_row(self) -> Bits:
         return self._rows([0])
 
     @property
-    def spare_row(self) -> BitsValue:
+    def spare_row(self) -> Bits:
         return self._rows([self.height])
 
     @property
-    def top_parity_rows(self) -> BitsValue:
+    def top_parity_rows(self) -> Bits:
         """The top row and every second row below it."""
         return self._rows(range(self.height - 1, -1, -2))
 
     @property
-    def first_column(self) -> BitsValue:
+    def first_column(self) -> Bits:
         """Spare bit included."""
         return BitsValue(self._words, self._column(0))
 
     @property
-    def columns(self) -> BitsValue:
+    def columns(self) -> Bits:
         """Each column in its own lane."""
-        return self._in_lanes(range(self.width))
+        padding = (0,) * (self._lanes - self.width)
+        return BitsValue(self._words, (*map(self._column, range(self.width)), *padding))
 
     @property
-    def mirrored_columns(self) -> BitsValue:
-        return self._in_lanes(reversed(range(self.width)))
-
-    @property
-    def lane_numbers(self) -> NumbersValue:
+    def lane_numbers(self) -> Numbers:
         return NumbersValue(tuple(range(self._lanes)))
 
     @property
-    def off_centre(self) -> NumbersValue:
+    def off_centre(self) -> Numbers:
         """Each lane's distance from the middle, in half columns."""
         return NumbersValue(tuple(abs(2 * lane + 1 - self.width) for lane in range(self._lanes)))
 
     @property
-    def word(self) -> BitsValue:
+    def word(self) -> Bits:
         """A model of one word."""
         return BitsValue(1, 0)
 
     @property
-    def entry(self) -> BitsValue:
+    def entry(self) -> Bits:
         """A model of a table entry."""
         return BitsValue(self.entry_words, 0)
 
@@ -118,13 +115,9 @@ class Layout(Constants):
     def _lanes(self) -> int:
         return math.ceil(self.width / _LANES_A_REGISTER) * _LANES_A_REGISTER
 
-    def _rows(self, rows: Iterable[int]) -> BitsValue:
+    def _rows(self, rows: Iterable[int]) -> Bits:
         bits = (1 << column * self.stride + row for row in rows for column in range(self.width))
         return BitsValue(self._words, sum(bits))
 
     def _column(self, column: int) -> int:
         return (1 << self.stride) - 1 << column * self.stride
-
-    def _in_lanes(self, columns: Iterable[int]) -> BitsValue:
-        padding = (0,) * (self._lanes - self.width)
-        return BitsValue(self._words, (*map(self._column, columns), *padding))

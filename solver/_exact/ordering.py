@@ -1,35 +1,72 @@
-import numpy as np
+"""Which move to try first: a weighted sum of features, for all moves at once."""
 
+from cnsolve._exact.bitboard import line_starts, playable_cells
+from cnsolve._exact.layout import Layout
+from cnsolve._exact.node import Node
+from cnsolve._exact.worker import Worker
 from cnsolve._jit.decorators import inline
 from cnsolve._jit.lanes import count, where
+from cnsolve._jit.wide_types import Bits, Numbers
 
-WEIGHTS = np.zeros((4, 32), np.int32)
-WEIGHTS[:, :6] = [160, 80, 80, 0, -120, -16]
+_NEARBY = 4
+"""Two columns, in the half columns of `Layout.off_centre`."""
 
 
 @inline
 def priorities(
-    layout,
-    worker,
-    mover,
-    occupied,
-    move,
-    threats,
-    opponent_threats,
-    playable,
-    replies,
-    empty_cells,
-    target,
-):
-    w = worker.weights[(empty_cells & 1)]
-    useful = threats & ~(opponent_threats << 1)
-    own_rows = layout.top_parity_rows if empty_cells & 1 else ~layout.top_parity_rows
-    p = (
-        count(useful) * w[0]
-        + count(useful & own_rows) * w[1]
-        + where(threats & threats >> 1 != 0, w[2], 0)
+    layout: Layout, worker: Worker, node: Node, move: Bits, children: Node, target: int
+) -> Numbers:
+    weight, test = worker.weights, min(max(target, -1), 2) + 1
+    own, opponents, empty = node.mover, children.mover, layout.all_cells & ~node.occupied
+    threats, playable = children.opponent_threats, playable_cells(layout, children.occupied)
+
+    # A threat just above one of the opponent's never comes into play.
+    live_threats = threats & ~(node.opponent_threats << 1)
+    # The rows that the mover gets when the rest of the board fills up in turn.
+    own_rows = layout.top_parity_rows if node.empty_cells & 1 else ~layout.top_parity_rows
+    priority = (
+        count(live_threats) * weight.threats[test]
+        + where(live_threats & own_rows & ~playable != 0, weight.threat_on_own_row[test], 0)
+        + where(threats & threats >> 1 != 0, weight.stacked_threats[test], 0)
+        + where(threats & playable << 1 != 0, weight.threat_one_up[test], 0)
+        + where(threats & playable << 2 != 0, weight.threat_two_up[test], 0)
+        + where(threats & move << 1 != 0, weight.spoils_own_threat[test], 0)
+        + count(children.moves) * weight.replies[test]
     )
-    p += where(threats & playable != 0, w[3], 0)
-    p += where(threats & move << 1 != 0, w[4], 0)
-    p += layout.off_centre * w[5]
-    return p
+
+    block = threats & playable
+    priority += (
+        _open_lines(layout, move, own, empty, True) * weight.own_lines_extended[test]
+        + _open_lines(layout, block, own, empty, True) * weight.own_lines_lost_to_block[test]
+        + _open_lines(layout, move, opponents, empty, False) * weight.opponent_lines_blocked[test]
+        + _open_lines(layout, move, opponents, empty, True)
+        * weight.opponent_started_lines_blocked[test]
+        + where(move & own << 1 & layout.all_cells >> 2 != 0, weight.on_own_disc[test], 0)
+    )
+
+    nearby = where(layout.off_centre < _NEARBY, layout.off_centre, _NEARBY)
+    return (
+        priority
+        + layout.off_centre * weight.off_centre[test]
+        + nearby * weight.off_centre_nearby[test]
+    )
+
+
+@inline
+def _open_lines(layout: Layout, cell: Bits, discs: Bits, empty: Bits, started: bool) -> Numbers:
+    """About how many lines through a cell, verticals aside, these discs can still complete.
+
+    With `started`, only lines that already hold one of the discs count.
+    """
+    found = cell & 0
+    for slope in (-1, 0, 1):
+        step = layout.stride + slope
+        starts = line_starts(layout, discs | empty, step)
+        if started:
+            starts &= ~line_starts(layout, empty, step)
+        within_reach = cell
+        for back in range(1, layout.connect):
+            within_reach |= cell >> back * step
+        # The shift keeps the three directions apart, so that one count serves them all.
+        found |= (starts & within_reach) << 1 - slope
+    return count(found)

@@ -8,11 +8,9 @@ import numpy as np
 
 from cnsolve._exact.root import LOWER, UPPER, Window
 from cnsolve._game.position import Position
-from cnsolve._game.scores import UNPLAYABLE, Scores
+from cnsolve._game.scores import UNPLAYABLE, WIDEST, Scores
 from cnsolve._workers import Stop
 
-WIDEST = 127
-"""No score is as far from 0 as this."""
 EXACT: Window = (-WIDEST, WIDEST)
 WITHOUT_SEARCH: Window = (0, 0)
 

@@ -7,14 +7,12 @@ from cnsolve._exact import table, team
 from cnsolve._exact.bitboard import (
     column_cells,
     has_line,
-    mirrored,
-    non_losing_moves,
     pack,
     playable_cells,
-    position_key,
     threat_cells,
 )
 from cnsolve._exact.layout import Layout
+from cnsolve._exact.node import Node, make_node
 from cnsolve._exact.search import search
 from cnsolve._exact.worker import Worker
 from cnsolve._game.boards import Boards
@@ -22,13 +20,14 @@ from cnsolve._game.scores import Scores, win_score
 from cnsolve._jit.decorators import inline, kernel
 from cnsolve._jit.lanes import count
 from cnsolve._jit.memory import fetch_add
-from cnsolve._jit.wide_types import Bits
 
 LOWER, UPPER = 0, 1
 """The last axis of an array of bounds."""
 
 Window = tuple[int, int]
 """A floor and a ceiling. Past either, it is enough to know that the score is there or beyond."""
+
+_QUICK_SCORE = 9
 
 
 @kernel
@@ -51,42 +50,30 @@ def narrow_boards(
         if index >= len(boards):
             return
         mover, opponent = pack(layout, boards[index])
-        occupied = mover | opponent
-        playable = playable_cells(layout, occupied)
+        playable = playable_cells(layout, mover | opponent)
         for column in range(bounds.shape[1]):
             if bounds[index, column, LOWER] < bounds[index, column, UPPER]:
                 move = playable & column_cells(layout, column)
-                to_move, filled = (opponent, occupied | move) if by_move else (mover, occupied)
-                _narrow(layout, worker, to_move, filled, bounds[index, column], window)
+                to_move, moved = (opponent, mover | move) if by_move else (mover, opponent)
+                node = make_node(layout, to_move, moved, layout.cells - count(to_move | moved))
+                _narrow(layout, worker, node, bounds[index, column], window)
 
 
 @inline
-def _narrow(
-    layout: Layout, worker: Worker, mover: Bits, occupied: Bits, bounds: Scores, window: Window
-) -> None:
-    empty_cells = layout.cells - count(occupied)
-    playable = playable_cells(layout, occupied)
-    opponent_threats = threat_cells(layout, mover ^ occupied, occupied)
-    moves = non_losing_moves(playable, opponent_threats)
-
-    if has_line(layout, mover ^ occupied):
+def _narrow(layout: Layout, worker: Worker, node: Node, bounds: Scores, window: Window) -> None:
+    empty_cells = node.empty_cells
+    if has_line(layout, node.mover ^ node.occupied):
         bounds[LOWER] = bounds[UPPER] = -win_score(empty_cells, 0)
         return
-    if threat_cells(layout, mover, occupied) & playable != 0:
+    if threat_cells(layout, node.mover, node.occupied) & playable_cells(layout, node.occupied) != 0:
         bounds[LOWER] = bounds[UPPER] = win_score(empty_cells, 1)
         return
-    if moves == 0:
+    if node.moves == 0:
         bounds[LOWER] = bounds[UPPER] = -win_score(empty_cells, 2)
         return
 
-    near = table.is_near(worker, empty_cells)
-    key = position_key(mover, occupied)
-    if not near and mirrored(layout, key) < key:
-        key = mirrored(layout, key)
-    facts = table.look_up(layout, table.locate(layout, worker, key, near), key, near)
-    lower = max(-win_score(empty_cells, 4), table.lower_bound(facts))
-    upper = min(win_score(empty_cells, 3), table.upper_bound(facts))
-
+    lower, upper = table.look_up(layout, table.locate(layout, worker, node))
+    lower, upper = max(lower, -win_score(empty_cells, 4)), min(upper, win_score(empty_cells, 3))
     while True:
         # Teammates write these too. A lost write costs time, but whatever is read is true.
         lower, upper = max(lower, bounds[LOWER]), min(upper, bounds[UPPER])
@@ -94,24 +81,25 @@ def _narrow(
         floor, ceiling = max(lower, window[0]), min(upper, window[1])
         if floor >= ceiling or not team.resumes(worker, layout.cells + 1):
             return
-        target = _next_target(worker, floor, ceiling, empty_cells)
-        team.enter(worker, empty_cells, key)
-        bound = search(
-            layout, worker, mover, occupied, opponent_threats, moves, key, empty_cells, target
-        )
+        target = _next_target(floor, ceiling)
+        team.enter(worker, node, True)
+        bound = search(layout, worker, node, target)
         finished = not team.is_interrupted(worker)
         if finished and bound >= target:
             bounds[LOWER] = lower = max(bound, bounds[LOWER])
         elif finished:
             bounds[UPPER] = upper = min(bound, bounds[UPPER])
-        team.leave(worker, empty_cells, key)
+        team.leave(worker, node)
 
 
 @inline
-def _next_target(worker, floor: int, ceiling: int, empty_cells: int) -> int:
-    middle = floor + (ceiling - floor) // 2
-    if middle <= 0 and -(-floor // 2) < middle:
-        middle = -(-floor // 2)
-    elif middle >= 0 and ceiling // 2 > middle:
-        middle = ceiling // 2
-    return middle + 1
+def _next_target(floor: int, ceiling: int) -> int:
+    """Quick wins and losses are tried first, from the outside in, since those tests are shallow.
+
+    After them, each test costs about as much as the next, so start at 0, where scores cluster.
+    """
+    if ceiling >= max(_QUICK_SCORE, -floor):
+        return max(ceiling - 1, floor + 1)
+    if floor <= -_QUICK_SCORE:
+        return min(floor + 2, ceiling)
+    return min(max(1, floor + 1), ceiling)

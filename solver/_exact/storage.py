@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from cnsolve._exact import ordering
 from cnsolve._exact.book_file import Book
 from cnsolve._exact.layout import Layout
 from cnsolve._exact.table import SMALLEST_TABLE
+from cnsolve._exact.weights import WEIGHTS
 from cnsolve._exact.worker import WORKER, Worker
 from cnsolve._jit.memory import WORD_BYTES, aligned_words
 from cnsolve._workers import Stop
@@ -68,7 +68,7 @@ class Storage:
         worker["far_table"] = self._far_table.ctypes.data
         worker["far_mask_address"] = self._far_mask.ctypes.data
         worker["far_largest_mask"] = self._buckets - 1
-        worker["weights"] = ordering.WEIGHTS
+        worker["weights"] = tuple(WEIGHTS.values())
         worker["book_empty_cells"] = _NEVER
         if book := self._book:
             worker["book_empty_cells"] = self._layout.cells - book.plies

@@ -12,8 +12,12 @@ xor-ed into the entry's index, from which the rest of the key would recover them
 That holds at every table size, so the far table grows by just using more of its memory.
 """
 
+from typing import NamedTuple
+
 from cnsolve._exact.layout import FACT_BITS, IMPLIED_KEY_BITS, Layout
+from cnsolve._exact.node import Node, key_of
 from cnsolve._exact.worker import Worker
+from cnsolve._game.scores import WIDEST
 from cnsolve._jit.decorators import inline
 from cnsolve._jit.lanes import as_number, as_wide_as, bit_length, folded, where
 from cnsolve._jit.memory import (
@@ -21,6 +25,7 @@ from cnsolve._jit.memory import (
     fence,
     load_bits,
     load_word,
+    prefetch,
     store,
     swap_if_equal,
 )
@@ -30,64 +35,63 @@ SMALLEST_TABLE = 1 << IMPLIED_KEY_BITS
 """In buckets, or for the near table in entries."""
 
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
-_BOUND_RANGE = 127
 _EFFORT_SHIFT = 16
 _MOST_EFFORT = 15
 
 
-@inline
-def lower_bound(facts: Numbers) -> Numbers:
-    """Facts of 0, as in an empty entry, give bounds wider than any score."""
-    return (facts & 0xFF) - _BOUND_RANGE
+class Place(NamedTuple):
+    """Where a position would be stored."""
+
+    near: bool
+    address: Bits
+    """Of its entry in the near table, or of its bucket in the far table."""
+    tag: Bits
+    """The part of its key that an entry holds."""
 
 
 @inline
-def upper_bound(facts: Numbers) -> Numbers:
-    return _BOUND_RANGE - (facts >> 8 & 0xFF)
-
-
-@inline
-def is_near(worker: Worker, empty_cells: int) -> bool:
-    return bool(empty_cells <= worker.near_cells)
-
-
-@inline
-def locate(layout: Layout, worker: Worker, key: Bits, near: bool) -> Bits:
-    """The address of the key's entry in the near table, or of its bucket in the far table."""
+def locate(layout: Layout, worker: Worker, node: Node) -> Place:
+    """Finds a position's place, and starts to fetch it from memory."""
+    near = node.empty_cells <= worker.near_cells
+    # So late in a game, a mirror image too seldom turns up to be worth the look.
+    key = key_of(layout, node, not near)
     mixed = folded(key >> IMPLIED_KEY_BITS)
     if layout.entry_words > 1:
         mixed ^= mixed >> 32
     index = (mixed * _GOLDEN_RATIO >> 32) ^ (as_wide_as(key, layout.word) & SMALLEST_TABLE - 1)
     if near:
-        return (index & worker.near_mask) * (layout.entry_words * WORD_BYTES) + worker.near_table
-    mask = load_word(worker.far_mask_address)
-    return (index & mask) * (layout.bucket_words * WORD_BYTES) + worker.far_table
+        address = (index & worker.near_mask) * (layout.entry_words * WORD_BYTES) + worker.near_table
+    else:
+        mask = load_word(worker.far_mask_address)
+        address = (index & mask) * (layout.bucket_words * WORD_BYTES) + worker.far_table
+    prefetch(address)
+    return Place(near, address, as_wide_as(key >> IMPLIED_KEY_BITS, layout.entry))
 
 
 @inline
-def look_up(layout: Layout, address: Bits, key: Bits, near: bool) -> Numbers:
-    """The facts stored about a key, given its address from `locate`."""
-    tag = as_wide_as(key >> IMPLIED_KEY_BITS, layout.entry)
+def look_up(layout: Layout, place: Place) -> tuple[Numbers, Numbers]:
+    """The lower and upper bound stored. Where there is none, it is wider than any score."""
+    near, address, tag = place
     if near:
         entry = load_bits(address, layout.entry)
-        return as_number(where(entry >> FACT_BITS == tag, entry, 0))
-
-    version = _version(layout, address)
-    found = tag & 0
-    for slot in range(layout.bucket_entries):
-        entry = load_bits(address + slot * layout.entry_words * WORD_BYTES, layout.entry)
-        found = where(entry >> FACT_BITS == tag, entry, found)
-    intact = (version & 1 == 0) & (version == _version(layout, address))
-    return as_number(where(intact, found, 0))
+        facts = as_number(where(entry >> FACT_BITS == tag, entry, 0))
+    else:
+        version, found = _version(layout, address), tag & 0
+        for slot in range(layout.bucket_entries):
+            entry = load_bits(address + slot * layout.entry_words * WORD_BYTES, layout.entry)
+            found = where(entry >> FACT_BITS == tag, entry, found)
+        intact = (version & 1 == 0) & (version == _version(layout, address))
+        facts = as_number(where(intact, found, 0))
+    return (facts & 0xFF) - WIDEST, WIDEST - (facts >> 8 & 0xFF)
 
 
 @inline
 def remember(
-    layout: Layout, worker: Worker, key: Bits, near: bool, bound: int, is_lower: bool, nodes: int
+    layout: Layout, worker: Worker, node: Node, bound: int, is_lower: bool, nodes: int
 ) -> None:
     """Stores a bound that took so many nodes to prove, keeping the position's other bound."""
-    address = as_number(locate(layout, worker, key, near))
-    tag = as_wide_as(key >> IMPLIED_KEY_BITS, layout.entry)
+    near, address_bits, tag = locate(layout, worker, node)
+    address = as_number(address_bits)
     if near:
         store(address, _updated(load_bits(address, layout.entry), tag, bound, is_lower, 0))
         return
@@ -139,8 +143,8 @@ def _slot_to_replace(layout: Layout, bucket: int, tag: Bits) -> tuple[int, Bits]
 @inline
 def _updated(entry: Bits, tag: Bits, bound: int, is_lower: bool, effort: int) -> Bits:
     known = as_number(where(entry >> FACT_BITS == tag, entry, 0))
-    lower = where(is_lower, _BOUND_RANGE + bound, known & 0xFF)
-    upper = where(is_lower, known >> 8 & 0xFF, _BOUND_RANGE - bound)
+    lower = where(is_lower, WIDEST + bound, known & 0xFF)
+    upper = where(is_lower, known >> 8 & 0xFF, WIDEST - bound)
     effort = max(effort, known >> _EFFORT_SHIFT & _MOST_EFFORT)
     return tag << FACT_BITS | (effort << _EFFORT_SHIFT | upper << 8 | lower)
 

@@ -6,43 +6,38 @@ A thread that finishes a node recalls the others from it. None of this decides a
 changes the order of the work.
 """
 
+from cnsolve._exact.node import Node
 from cnsolve._exact.worker import Worker
 from cnsolve._jit.decorators import inline
 from cnsolve._jit.lanes import as_number, folded
 from cnsolve._jit.memory import WORD_BYTES, load_word, record_at
-from cnsolve._jit.wide_types import Bits
 
 _NOWHERE = -1
 
 
 @inline
-def is_shared(worker: Worker, empty_cells: int) -> bool:
-    """Whether nodes with so many empty cells are large enough to be worth sharing out."""
-    return bool(empty_cells >= worker.team_cells)
+def enter(worker: Worker, node: Node, insist: bool) -> bool:
+    """Enters a node, unless a teammate is already there and this thread need not insist."""
+    if node.empty_cells < worker.team_cells:
+        return True
+    if not insist:
+        for member in range(worker.team_size):
+            if _is_in(_member(worker, member), node):
+                return False
+    worker.path[node.empty_cells] = _mark(node)
+    return True
 
 
 @inline
-def is_taken(worker: Worker, empty_cells: int, key: Bits) -> bool:
-    taken = False
-    for member in range(worker.team_size):
-        taken |= _member(worker, member).path[empty_cells] == _mark(key)
-    return taken
-
-
-@inline
-def enter(worker: Worker, empty_cells: int, key: Bits) -> None:
-    worker.path[empty_cells] = _mark(key)
-
-
-@inline
-def leave(worker: Worker, empty_cells: int, key: Bits) -> None:
-    worker.path[empty_cells] = _NOWHERE
-    if is_interrupted(worker):
+def leave(worker: Worker, node: Node) -> None:
+    if node.empty_cells < worker.team_cells:
         return
-    for member in range(worker.team_size):
-        other = _member(worker, member)
-        if other.path[empty_cells] == _mark(key):
-            other.recalled_from = max(other.recalled_from, empty_cells)
+    worker.path[node.empty_cells] = _NOWHERE
+    if not is_interrupted(worker):
+        for member in range(worker.team_size):
+            teammate = _member(worker, member)
+            if _is_in(teammate, node):
+                teammate.recalled_from = max(teammate.recalled_from, node.empty_cells)
 
 
 @inline
@@ -71,5 +66,10 @@ def _member(worker: Worker, member: int) -> Worker:
 
 
 @inline
-def _mark(key: Bits) -> int:
-    return int(as_number(folded(key)))
+def _is_in(worker: Worker, node: Node) -> bool:
+    return bool(worker.path[node.empty_cells] == _mark(node))
+
+
+@inline
+def _mark(node: Node) -> int:
+    return int(as_number(folded(node.mover + node.occupied)))

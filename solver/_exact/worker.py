@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from cnsolve._exact.weights import WEIGHTS_DTYPE
 from cnsolve._limits import MAX_EXACT_BITS
 
 Worker = Any
-
-ORDERING_FEATURES = 32
 
 WORKER = np.dtype(
     [
@@ -29,8 +28,7 @@ WORKER = np.dtype(
         ("book_key_bytes", np.int64),
         ("book_holds_distances", np.int64),
         # See ordering.py.
-        ("weights", np.int32, (4, ORDERING_FEATURES)),
-        ("knobs", np.int64, (8,)),
+        ("weights", WEIGHTS_DTYPE),
         # See team.py.
         ("team_cells", np.int64),
         ("team_addresses", np.int64),

@@ -10,6 +10,9 @@ from cnsolve._jit.decorators import inline
 UNPLAYABLE = -1000
 """The move score of a column that cannot be played."""
 
+WIDEST = 127
+"""No score on a board that the exact engine takes is as far from 0 as this."""
+
 UNSOLVED = -1001
 """Stands for a score whose search was stopped. It never reaches a user."""
 

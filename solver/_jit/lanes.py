@@ -128,7 +128,9 @@ def lane(lanes: Any, index: Any) -> Any:
 
 @primitive
 def highest(numbers: Any) -> Any:
-    """The highest number in any lane."""
+    """The highest number in any lane. A plain number is its own highest."""
+    if not lanes_of(numbers):
+        return numbers, lambda _, value: value
     return types.int64, lambda builder, value: builder.sext(
         call_llvm(builder, "vector.reduce.smax", NUMBER, value), WORD
     )
@@ -136,6 +138,8 @@ def highest(numbers: Any) -> Any:
 
 @primitive
 def any_lane(flags: Any) -> Any:
+    if not lanes_of(flags):
+        return flags, lambda _, value: value
     return types.boolean, lambda builder, value: call_llvm(builder, "vector.reduce.or", FLAG, value)
 
 

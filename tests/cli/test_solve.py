@@ -1,0 +1,164 @@
+import csv
+import io
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+from support import COMMAND, run_cnsolve
+from typer.testing import CliRunner
+
+from cnsolve import OptionError, PositionError
+from cnsolve.cli._app import app
+
+
+@pytest.fixture
+def solve(tmp_path):
+    def run(content, *options):
+        path = tmp_path / "positions.txt"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return CliRunner().invoke(app, ["solve", str(path), *options], catch_exceptions=False)
+
+    return run
+
+
+def start(*options):
+    pipe = subprocess.PIPE
+    command = [*COMMAND, "solve", *options]
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True, bufsize=1)
+
+
+@pytest.mark.parametrize(
+    ("options", "output"),
+    [
+        ([], "4453 -2\n- 1\n1212121 -18\n"),
+        (["-w"], "4453 -1\n- 1\n1212121 -1\n"),
+        (["-a"], f"4453 -5 -5 -2 -3 -4 -2 -2\n- -2 -1 0 1 0 -1 -2\n1212121{' -1000' * 7}\n"),
+        (
+            ["--format", "csv"],
+            'moves,score,error\n"[4,4,5,3]",-2,\n[],1,\n"[1,2,1,2,1,2,1]",-18,\n',
+        ),
+    ],
+)
+def test_forms_of_output(solve, options, output):
+    done = solve("4453\n\n# a comment\n-\n1212121", *options)
+    assert (done.exit_code, done.stdout) == (0, output)
+
+
+def test_json_lines_and_stats(solve):
+    done = solve("444444\n", "-a", "--format", "jsonl", "--stats")
+    answer, stats = json.loads(done.stdout), json.loads(done.stderr.splitlines()[-1])
+    assert answer["move_scores"][3] is None
+    assert (answer["score"], answer["outcome"], answer["plies_to_end"]) == (1, 1, 35)
+    assert stats["positions"] == 1
+    assert stats["nodes"] > 0
+
+
+def test_estimates_are_marked(solve):
+    done = solve("112233\n4455\n", "--depth", "5")
+    assert done.stdout == "112233 500000\n4455 250000\n"
+    assert "estimated" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("48", "move 2 is '8'"),
+        ("4453 0", "--check"),
+        ("4453,-2", "--check"),
+        ("4,4,5,3 2", "--check"),
+        ("4.45E+17", "rounding"),
+        ("4" * 200_000, "at most"),
+        ("\x1b[31m", "move 1"),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_a_bad_line_is_explained_and_the_rest_answered(solve, line, reason):
+    done = solve(f"4\n{line}\n44\n")
+    first, bad, last = done.stdout.splitlines()
+    assert (done.exit_code, first, bad.split()[-1], last) == (1, "4 -1", "error", "44 1")
+    assert "line 2: " in done.stderr
+    assert reason in done.stderr
+    assert "\x1b" not in done.output
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\ufeff4453\r\n44\r\n",
+        "4453\r44\r",
+        '"4453"\n="44"\n',
+        "Moves\n4453;;\n;;\n44;;\n",
+        "My openings, 2020\n\nPOSITION\n4453\n44",
+    ],
+)
+def test_files_as_people_save_them(solve, content):
+    done = solve(content)
+    assert (done.exit_code, done.stdout) == (0, "4453 -2\n44 1\n")
+
+
+def test_utf_16_is_named(solve):
+    assert "UTF-8" in solve("4453\n".encode("utf-16")).stderr
+
+
+@pytest.mark.parametrize(
+    "content", ["4453 -2", "4453;-2", "moves,score\n4453,-2", "4,4,5,3\t-5 -5 -2 -3 -4 -2 -2"]
+)
+def test_check_passes_right_scores_only(solve, content):
+    assert solve(content, "--check").exit_code == 0
+    assert solve(content, "--check", "-w").exit_code == 0
+    wrong = solve(content[:-2] + "+2", "--check")
+    assert wrong.exit_code == 1
+    assert "expected" in wrong.stderr
+
+
+def test_our_csv_reads_back_and_keeps_bad_text_as_text(solve):
+    assert solve(solve("4453\n-\n", "-a", "--format", "csv").stdout, "--check").exit_code == 0
+    rows = list(csv.reader(io.StringIO(solve("=1+1", "--format", "csv").stdout)))
+    assert rows[1][0] == "'=1+1"
+
+
+def test_a_move_zero_condemns_a_whole_file(solve):
+    with pytest.raises(PositionError, match=r"line 2.*--zero-based"):
+        solve("33\n30\n")
+    assert solve("33\n", "--zero-based").stdout == "33 1\n"
+
+
+def test_a_move_zero_stops_a_pipe():
+    done = run_cnsolve("solve", stdin="44\n30\n44\n")
+    assert (done.returncode, done.stdout) == (1, "44 1\n30 error\n")
+    assert "suspect" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "options", ["--depth 2 -w", "--heuristic rays", "--memory lots", "--threads 0", "--board 20x20"]
+)
+def test_wrong_usage(solve, options):
+    with pytest.raises(OptionError):
+        solve("", *options.split())
+
+
+def test_it_answers_as_a_co_process_and_ends_quietly_when_the_pipe_closes():
+    with start() as process:
+        for line, answer in [("4453", "4453 -2\n"), ("44", "44 1\n")]:
+            process.stdin.write(f"{line}\n")
+            assert process.stdout.readline() == answer
+        process.stdout.close()
+        process.stdin.write("4\n")
+        assert process.wait(60) == 0
+        assert "rror" not in process.stderr.read()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
+def test_ctrl_c_stops_a_long_search():
+    with start("--no-book") as process:
+        process.stdin.write("1212121\n")
+        process.stdout.readline()
+        process.stdin.write("1\n")
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(0.3)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+        assert process.stdout.read() == ""
+        assert "Traceback" not in process.stderr.read()

@@ -1,0 +1,83 @@
+import shutil
+
+import numpy as np
+import pytest
+from filelock import FileLock
+from support import FIXTURES, run_cnsolve
+
+from cnsolve import BookError, Geometry, OptionError, Solver
+from cnsolve._exact import book_file
+from cnsolve._exact.book_builder import build_book
+from cnsolve._game import census
+
+SMALL = Geometry(5, 4)
+VERSION_1 = FIXTURES / "book-v1.cnbook"
+
+
+@pytest.fixture(autouse=True)
+def books(tmp_path, monkeypatch):
+    monkeypatch.setenv("CNSOLVE_DATA_DIR", str(tmp_path))
+    (tmp_path / "books").mkdir()
+    return tmp_path / "books"
+
+
+def build(path, plies=5, overwrite=False, progress=None):
+    return build_book(Solver(SMALL, book=False)._exact, plies, path, overwrite, progress)
+
+
+def test_a_version_1_book_gives_the_scores_of_search_with_fewer_nodes():
+    with_book, without = Solver(SMALL, book=VERSION_1), Solver(SMALL, book=False)
+    for ply, keys in enumerate(census.keys_by_ply(SMALL, 5, 1 << 30)):
+        boards = census.boards_of(SMALL, ply, keys)
+        both_images = np.concatenate([boards, boards.reshape(-1, 4, 5)[..., ::-1].reshape(-1, 20)])
+        assert (with_book.score_boards(both_images) == without.score_boards(both_images)).all()
+    assert with_book.nodes * 10 < without.nodes
+
+
+def test_the_command_builds_that_same_book_and_then_finds_it(books):
+    built = run_cnsolve("book", "build", "--board", "5x4", "--plies", 5)
+    assert built.returncode == 0, built.stderr
+    assert (books / "5x4c4-5.cnbook").read_bytes() == VERSION_1.read_bytes()
+    assert book_file.choose_book(SMALL, True).plies == 5
+    assert "5x4 connect 4, ply 5" in run_cnsolve("book", "info").stdout
+
+
+def test_an_interrupted_build_resumes(books):
+    def interrupt(done, total):
+        if done > 50:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        build(books / "a.cnbook", progress=interrupt)
+    assert book_file.installed_paths() == []
+    reports = []
+    build(books / "a.cnbook", progress=lambda done, _: reports.append(done))
+    assert reports[0] > 50
+    assert (books / "a.cnbook").read_bytes() == VERSION_1.read_bytes()
+
+
+def test_another_book_is_replaced_only_on_request(books):
+    shutil.copy(VERSION_1, books / "a.cnbook")
+    with pytest.raises(OptionError, match="--overwrite"):
+        build(books / "a.cnbook", plies=2)
+    assert build(books / "a.cnbook", plies=2, overwrite=True).plies == 2
+
+
+def test_two_runs_cannot_build_one_book(books):
+    with FileLock(books / ".a.cnbook.lock"), pytest.raises(BookError, match="another run"):
+        build(books / "a.cnbook")
+
+
+def test_a_book_for_another_board_is_refused():
+    with pytest.raises(BookError, match="for 5x4 connect 4, not for 7x6"):
+        Solver(book=VERSION_1).score("4")
+
+
+def test_any_damage_is_refused(books):
+    whole = VERSION_1.read_bytes()
+    places = [*range(30), len(whole) // 2, len(whole) - 1]
+    flipped = [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in places]
+    for content in [b"", whole[:20], whole[:30], whole[:-9], whole + b"\0", *flipped]:
+        (books / "a.cnbook").write_bytes(content)
+        with pytest.raises(BookError):
+            book_file.read_book(books / "a.cnbook")
