@@ -27,6 +27,7 @@ _SEPARATORS = "\t;|,"
 _WHOLE_LINE = "\0"
 _TABLE_SUFFIXES = {".csv", ".tsv"}
 _BLANK_OR_REMARK = re.compile(r"[\s,;|\"]*|\s*#(?![,;|\t]).*|\"?sep=.\"?\s*", re.DOTALL | re.I)
+_DATA_START = re.compile(r"\s*[\[(0-9]")
 
 Row = tuple[int, list[str]]
 
@@ -132,13 +133,17 @@ def _preamble(rows: list[list[str]], hints: Hints) -> tuple[int, list[str] | Non
     """How many rows come before the data, and the header, which is the last of them."""
 
     def is_data(cells: list[str]) -> bool:
-        # A row that merely starts like data counts too: a bad row is reported, never passed over.
-        return any(hints.is_value(cell) or re.match(r"\s*[\[(0-9]", cell) for cell in cells)
+        """Starting like data is enough, since a bad row must be reported and not passed over."""
+        filled = [cell for cell in cells if cell.strip()]
+        repeats_itself = len(set(filled)) < len(filled) / 2
+        return repeats_itself or any(hints.is_value(c) or _DATA_START.match(c) for c in filled)
 
-    first_value = next((at for at, row in enumerate(rows) if any(map(hints.is_value, row))), None)
-    for at, cells in enumerate(rows[: None if first_value is None else first_value + 1]):
+    for at, cells in enumerate(rows):
         if any(plain(cell) in hints.names for cell in cells):
-            return at + 1, cells
+            if at == 0 or not any(map(hints.is_value, cells)):
+                return at + 1, cells
+        elif is_data([cell for cell in cells if cell.strip()][:1]):
+            break
     first_data = next((at for at, cells in enumerate(rows) if is_data(cells)), min(1, len(rows)))
     if first_data == 0:
         return 0, None

@@ -50,11 +50,10 @@ class PositionReader:
     def open(
         source: Source, geometry: Geometry, zero_based: bool, column: str | None = None
     ) -> "PositionReader":
-        is_position = position_test(geometry, zero_based)
         names = {*MOVES_NAMES, *BOARD_NAMES}
         if column and not column.isdigit():
             names.add(plain(column))
-        table = source.table(Hints(names, lambda cell: is_position(cell) or _is_uci_cell(cell)))
+        table = source.table(Hints(names, position_test(geometry, zero_based)))
         columns = position_columns(table, geometry, zero_based, column)
         return PositionReader(table, columns, geometry, zero_based)
 
@@ -138,10 +137,6 @@ class PositionReader:
         for at in np.flatnonzero((cells < 0).any(axis=1)):
             faults[int(at)] = f"a cell is missing, or is not one of {', '.join(symbols)}"
         return Positions(chunk, boards, [None] * len(boards), faults)
-
-
-def _is_uci_cell(cell: str) -> bool:
-    return cell.strip().lower() in UCI_CELLS
 
 
 def _cell_values(column: pa.ChunkedArray, symbols: tuple[str, ...]) -> np.ndarray:

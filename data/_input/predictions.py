@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
+from string import digits
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -77,15 +78,14 @@ def read_predictions(
     with source_at(path) as source:
         table = source.table(Hints(names, lambda cell: _parsed(geometry, cell) is not None))
         is_pair = not table.has_header and len(table.schema) == 2
-        moves = _moves(
-            geometry, table, _moves_column(table, prediction_column, is_pair), zero_based
-        )
+        predicted = _prediction_columns(geometry, table, prediction_column, is_pair)
+        moves = _moves(geometry, table, predicted, zero_based)
         if column or is_pair:
             positions: PositionColumns | None = PositionColumns([table.column(column or "1")])
         else:
             positions = named_columns(table, geometry, zero_based=False)
         if positions is None:
-            if len(table.schema) > 1:
+            if len(table.schema) > len(predicted):
                 notices.info("%s names no positions; taking its rows in order", table.name)
             return Predictions(table.name, moves, None)
         try:
@@ -98,28 +98,32 @@ def read_predictions(
         return Predictions(table.name, moves, keys)
 
 
-def _moves_column(table: Table, wanted: str | None, is_pair: bool) -> str:
+def _prediction_columns(
+    geometry: Geometry, table: Table, wanted: str | None, is_pair: bool
+) -> list[str]:
+    """One column, or as many as the board has."""
     if wanted:
-        return table.column(wanted)
+        return [table.column(wanted)]
     names: list[str] = table.schema.names
     # A dataset's own policy is a label, and grading that would give full marks.
-    found = [
+    named = [
         name for name in table.find(PREDICTION_NAMES) if name != "policy" or "legal" not in names
     ]
     others = [name for name in names if plain(name) not in MOVES_NAMES + BOARD_NAMES]
-    candidates = found or (names[1:] if is_pair else others)
-    if len(candidates) == 1:
-        return candidates[0]
+    candidates = named or (names[1:] if is_pair else others)
+    stems = {name.rstrip(digits) for name in candidates}
+    if len(candidates) == 1 or (len(candidates) == geometry.width and len(stems) == 1):
+        return candidates
     raise DatasetError(
         f"{table.name}: name the predictions' column with --prediction-column; "
         f"it has {listed(candidates or names)}"
     )
 
 
-def _moves(geometry: Geometry, table: Table, name: str, zero_based: bool) -> Moves:
+def _moves(geometry: Geometry, table: Table, names: list[str], zero_based: bool) -> Moves:
     found, named = [np.zeros(0, np.int8)], set()
     for chunk in table.chunks():
-        parsed = _parsed_chunk(geometry, table, chunk, name)
+        parsed = _parsed_chunk(geometry, table, chunk, names)
         is_vector = np.array([isinstance(each, list) for each in parsed], np.bool_)
         numbers = np.array([each for each in parsed if not isinstance(each, list)], np.float64)
         vectors = np.array([each for each in parsed if isinstance(each, list)], np.float64)
@@ -141,8 +145,10 @@ def _moves(geometry: Geometry, table: Table, name: str, zero_based: bool) -> Mov
     return np.concatenate(found)
 
 
-def _parsed_chunk(geometry: Geometry, table: Table, chunk: Chunk, name: str) -> list[Any]:
-    values = chunk.rows[name].to_pylist()
+def _parsed_chunk(geometry: Geometry, table: Table, chunk: Chunk, names: list[str]) -> list[Any]:
+    columns = [chunk.rows[name].to_pylist() for name in names]
+    rows = zip(*columns, strict=True)
+    values = [" ".join(map(as_text, row)) for row in rows] if len(names) > 1 else columns[0]
     parsed = [_parsed(geometry, value) for value in values]
     for index, each in enumerate(parsed):
         if each is None or index in chunk.faults:

@@ -1,0 +1,82 @@
+import socket
+import threading
+import time
+
+import psutil
+import pytest
+from data_support import InterruptedRunError, generate, read_table
+
+from cnsolve import DatasetError, OptionError, data
+
+distributed = pytest.importorskip("distributed")
+our_cluster = pytest.importorskip("cnsolve.data._labelling.cluster")
+
+
+@pytest.fixture(scope="module")
+def client(one_file):
+    """Two worker processes, started once the kernels are in the cache."""
+    options = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": "1GB"}
+    with (
+        distributed.LocalCluster(host="127.0.0.1", dashboard_address=None, **options) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+def test_label_gives_the_same_labels_with_one_solver_a_worker(client, one_file, tmp_path):
+    address = client.scheduler.address
+    labelled = data.label(one_file.path, tmp_path / "out.parquet", scheduler=address)
+    assert read_table(labelled)["move_scores"] == read_table(one_file)["move_scores"]
+    caches = client.run(lambda: tuple(our_cluster._worker_solver.cache_info()[:2])).values()
+    assert max(misses for _, misses in caches) == 1
+    assert max(hits for hits, _ in caches) > 1
+
+
+def test_an_abandoned_run_frees_the_workers(client, tmp_path):
+    def solving():
+        return any(
+            client.run(lambda: any("cnsolve" in t.name for t in threading.enumerate())).values()
+        )
+
+    def stop_once_solving(stage, done, total):
+        if stage == "labelling" and solving():
+            raise InterruptedRunError
+
+    options = {"plies": "3:4", "book": False, "scheduler": client.scheduler.address}
+    with pytest.raises(InterruptedRunError):
+        generate(tmp_path / "out", 500, progress=stop_once_solving, **options)
+    deadline = time.monotonic() + 20
+    while solving() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert not solving()
+
+
+def test_killing_a_worker_changes_no_row(client, tmp_path):
+    killed = []
+
+    def kill_a_busy_worker(stage, done, total):
+        if stage == "labelling" and done > 500 and not killed:
+            busy = [worker for worker, tasks in client.processing().items() if tasks]
+            for pid in client.run(lambda: psutil.Process().pid, workers=busy[:1] or None).values():
+                psutil.Process(pid).kill()
+                killed.append(done)
+                break
+
+    options = {"plies": "24:36", "split": "8/1/1"}
+    address = client.scheduler.address
+    there = generate(
+        tmp_path / "a", 6000, scheduler=address, progress=kill_a_busy_worker, **options
+    )
+    assert killed[0] < 6000
+    assert read_table(there) == read_table(generate(tmp_path / "b", 6000, **options))
+
+
+def test_a_scheduler_that_is_not_there(tmp_path, monkeypatch):
+    monkeypatch.setattr(our_cluster, "_CONNECT_SECONDS", 0.2)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(DatasetError, match="no Dask scheduler answers"):
+            generate(tmp_path / "out", 5, scheduler=f"127.0.0.1:{deaf.getsockname()[1]}")
+    with pytest.raises(OptionError, match="tcp://HOST:8786"):
+        generate(tmp_path / "out", 5, scheduler="tcp://127.0.0.1:port")
+    assert list(tmp_path.iterdir()) == []

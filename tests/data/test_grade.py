@@ -1,0 +1,144 @@
+import json
+
+import numpy as np
+import pytest
+from data_support import generate, read_rows
+
+from cnsolve import UNPLAYABLE, CnsolveError, DatasetError, data
+
+
+class Leftmost:
+    def choose(self, position):
+        return 0
+
+
+@pytest.fixture(scope="module")
+def rows(one_file):
+    return read_rows(one_file)
+
+
+def last_best(row):
+    return max(np.flatnonzero(row["policy"]).tolist())
+
+
+def test_the_perfect_agent_gets_full_marks(one_file):
+    overall = data.grade(one_file, agent="perfect", rows=60, memory="8MB").overall
+    assert (overall.rows, overall.best_move, overall.keeps_outcome) == (60, 1, 1)
+
+
+def test_every_figure_against_a_plain_count(one_file, rows):
+    result = data.grade(one_file.path, agent=Leftmost())
+    assert result == data.grade(one_file, predictions=np.zeros(900, int))
+    at_30 = [row for row in rows if row["ply"] == 30]
+    for accuracy, some in ((result.overall, rows), (result.by_ply[30], at_30)):
+        best, keeps = [], []
+        for row in some:
+            scores = row["move_scores"]
+            best.append([each == row["score"] for each in scores])
+            keeps.append(
+                [each != UNPLAYABLE and np.sign(each) == row["outcome"] for each in scores]
+            )
+        legal = np.array([row["legal"] for row in some])
+        assert accuracy.rows == len(some)
+        assert accuracy.best_move == pytest.approx(np.mean(best, axis=0)[0])
+        assert accuracy.keeps_outcome == pytest.approx(np.mean(keeps, axis=0)[0])
+        assert accuracy.illegal == pytest.approx(1 - legal[:, 0].mean())
+        assert accuracy.random_best_move == pytest.approx((np.sum(best, 1) / legal.sum(1)).mean())
+        assert accuracy.random_keeps_outcome == pytest.approx(
+            (np.sum(keeps, 1) / legal.sum(1)).mean()
+        )
+
+
+def test_a_move_off_the_board_is_wrong(one_file):
+    for column in (-1, 7, 256):
+        overall = data.grade(one_file, predictions=np.full(900, column)).overall
+        assert (overall.illegal, overall.keeps_outcome) == (1, 0)
+
+
+def from_zero(moves):
+    return "".join(str(int(move) - 1) for move in moves)
+
+
+FORMS = {
+    "plain.txt": ("", lambda row: last_best(row) + 1, {}),
+    "zero.txt": ("", last_best, {"zero_based": True}),
+    "title.csv": ("Run 7;\n\nID;Prediction\n", lambda row: f"x;{last_best(row) + 1}", {}),
+    "pairs.txt": ("", lambda row: f"{row['moves']} {last_best(row) + 1}", {}),
+    "pairs.csv": ("", lambda row: f"{row['moves']},{last_best(row) + 1}", {}),
+    "stored.csv": ("moves,move\n", lambda r: f"{r['moves']},{last_best(r)}", {"zero_based": True}),
+    "all-zero.csv": (
+        "moves,move\n",
+        lambda row: f"{from_zero(row['moves'])},{last_best(row)}",
+        {"zero_based": True},
+    ),
+    "vectors.csv": ("logits\n", lambda row: f'"{row["policy"]}"', {}),
+    "vectors.txt": ("", lambda row: " ".join(map(str, row["policy"])), {}),
+    "spread.csv": ("", lambda row: ",".join(map(str, row["policy"])), {}),
+    "chosen.csv": ("a,b\n", lambda row: f"9,{last_best(row) + 1}", {"prediction_column": "b"}),
+    "boards.jsonl": ("", lambda r: json.dumps({"board": r["board"], "policy": r["policy"]}), {}),
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_files_of_predictions_with_ties_counted_as_right(one_file, rows, tmp_path, name):
+    header, line, options = FORMS[name]
+    (tmp_path / name).write_text(header + "".join(f"{line(row)}\n" for row in rows))
+    assert data.grade(one_file, predictions=tmp_path / name, **options).overall.best_move == 1
+
+
+def test_predictions_with_positions_may_be_in_any_order_and_for_one_split(folder, tmp_path):
+    tests = [row for row in read_rows(folder) if row["split"] == "test"]
+    path = tmp_path / "guesses.csv"
+    path.write_text(
+        "moves,guess\n" + "".join(f"{r['moves']},{last_best(r) + 1}\n" for r in tests[::-1])
+    )
+    overall = data.grade(folder, predictions=path, split="test").overall
+    assert (overall.rows, overall.best_move) == (len(tests), 1)
+    with pytest.raises(DatasetError, match=r"no prediction for the position [1-7]+;.*--subset"):
+        data.grade(folder, predictions=path)
+
+
+def test_an_array_file(one_file, rows, tmp_path):
+    np.save(tmp_path / "logits.npy", [row["move_scores"] for row in rows])
+    assert data.grade(one_file, predictions=tmp_path / "logits.npy").overall.best_move == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("1\n0\n", {}, "line 2: the move is 0.*--zero-based"),
+        ("1\n7\n", {"zero_based": True}, "leave out --zero-based"),
+        ("1\n2\n", {}, "2 predictions for 900 rows"),
+        ("1\n" * 901, {}, "901 predictions for 900 rows"),
+        ("move\n1\nleft\n", {}, "line 3: a prediction is"),
+        ("moves,move\n44,1\n44,2\n", {}, "different moves for one position"),
+        ("moves,move\n4.45E+17,1\n", {}, "rounding"),
+        ("a,b\n1,2\n", {}, "--prediction-column"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_doubtful_predictions_are_refused(one_file, tmp_path, content, options, message):
+    (tmp_path / "in.csv").write_text(content)
+    with pytest.raises(CnsolveError, match=message):
+        data.grade(one_file, predictions=tmp_path / "in.csv", **options)
+
+
+def test_a_datasets_own_policy_is_not_taken_for_predictions(one_file):
+    with pytest.raises(DatasetError, match="--prediction-column"):
+        data.grade(one_file, predictions=one_file.path)
+
+
+def test_weak_labels_grade_outcomes_only_and_estimates_nothing(tmp_path):
+    weak = data.grade(generate(tmp_path / "weak", 30, weak=True), agent="perfect").overall
+    assert (weak.best_move, weak.keeps_outcome) == (None, 1)
+    with pytest.raises(DatasetError, match="estimates"):
+        data.grade(generate(tmp_path / "depth", 30, depth=1), agent="rules")
+
+
+def test_an_agent_that_fails_is_reported_with_the_position(one_file, rows):
+    class Broken:
+        def choose(self, position):
+            raise KeyError("weights")
+
+    with pytest.raises(DatasetError, match=f"failed in {rows[0]['moves']}: KeyError"):
+        data.grade(one_file, agent=Broken())

@@ -1,0 +1,245 @@
+import errno
+import json
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pyarrow.parquet as pq
+import pytest
+from data_support import (
+    LATE,
+    InterruptedRunError,
+    generate,
+    interrupt_at,
+    read_rows,
+    read_table,
+)
+from support import COMMAND, run_cnsolve
+
+from cnsolve import DatasetError, data
+from cnsolve.data._labelling.labeller import Labeller
+from cnsolve.data._storage.parquet import Writer
+
+FOLDER_OPTIONS = {"seed": 2, "split": "80/10/10", "shard_rows": 700}
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and rlimits")
+
+
+def files_in(path):
+    return sorted(str(each.relative_to(path).as_posix()) for each in path.rglob("*.*"))
+
+
+def interrupted(path, stage, rows, **options):
+    with pytest.raises(InterruptedRunError):
+        generate(path, 2000, progress=interrupt_at(stage, rows), **FOLDER_OPTIONS, **options)
+
+
+def test_a_folder_holds_full_shards_by_split_and_a_manifest(folder):
+    shards = [f"train/part-0000{number}.parquet" for number in range(3)]
+    shards += ["validation/part-00000.parquet", "test/part-00000.parquet"]
+    assert files_in(folder.path) == sorted(["_manifest.json", *shards])
+    manifest = json.loads((folder.path / "_manifest.json").read_text())
+    assert [shard["path"] for shard in manifest["shards"]] == shards
+    assert [shard["rows"] for shard in manifest["shards"]][:2] == [700, 700]
+    for name, share in (("train", 1600), ("validation", 200), ("test", 200)):
+        splits = pq.read_table(folder.path / name)["split"].to_pylist()
+        assert set(splits) == {name}
+        assert abs(len(splits) - share) < 60
+
+
+def test_no_shard_is_empty(tmp_path):
+    dataset = generate(tmp_path / "out", 10, split="1/0/0", shard_rows=5)
+    assert files_in(dataset.path)[1:] == ["train/part-00000.parquet", "train/part-00001.parquet"]
+
+
+def test_a_position_and_its_mirror_are_in_one_split_in_every_dataset(tmp_path):
+    found = {}
+    for seed, split in enumerate(["2/1/1", (50, 25, 25), "0.5/.25/.25"]):
+        dataset = generate(tmp_path / str(seed), 100, plies="3:3", depth=1, seed=seed, split=split)
+        for row in read_rows(dataset):
+            rows = [row["board"][at : at + 7] for at in range(0, 42, 7)]
+            key = min(str(rows), str([each[::-1] for each in rows]))
+            assert found.setdefault(key, row["split"]) == row["split"]
+    assert len(set(found.values())) == 3
+
+
+@pytest.mark.parametrize(("stage", "rows"), [("sampling", 1), ("labelling", 900), ("writing", 1)])
+def test_an_interrupted_run_resumes_to_the_same_rows(folder, tmp_path, stage, rows):
+    interrupted(tmp_path / "out", stage, rows)
+    assert all(name.endswith((".work", ".tmp")) for name in files_in(tmp_path / "out"))
+    with pytest.raises(DatasetError, match="unfinished"):
+        data.Dataset(tmp_path / "out")
+    resumed = generate(tmp_path / "out", 2000, threads=2, **FOLDER_OPTIONS)
+    assert read_table(resumed) == read_table(folder)
+    assert files_in(resumed.path) == files_in(folder.path)
+
+
+def test_resuming_labels_only_what_is_missing(folder, tmp_path, monkeypatch):
+    interrupted(tmp_path / "out", "writing", 0)
+    (tmp_path / "out/.work/labels-round0-0-64.tmp").unlink()
+    labelled, answers = [], Labeller.answers
+
+    def counted(self, solver, boards, progress):
+        labelled.append(len(boards))
+        return answers(self, solver, boards, progress)
+
+    monkeypatch.setattr(Labeller, "answers", counted)
+    assert read_table(generate(tmp_path / "out", 2000, **FOLDER_OPTIONS)) == read_table(folder)
+    assert labelled == [64]
+
+
+def test_a_run_of_several_rounds_resumes_to_the_same_rows(tmp_path):
+    whole, rounds = generate(tmp_path / "whole", 270, balance=True), []
+
+    def stop_in_second_round(stage, done, total):
+        rounds.append(stage == "labelling" and total != 270 and done > 100)
+        if rounds[-1]:
+            raise InterruptedRunError
+
+    with pytest.raises(InterruptedRunError):
+        generate(tmp_path / "out", 270, balance=True, progress=stop_in_second_round)
+    assert read_table(generate(tmp_path / "out", 270, balance=True)) == read_table(whole)
+
+
+@pytest.mark.parametrize("name", ["labels-round0-0-64.tmp", "round0.tmp"])
+def test_damaged_work_is_noticed_and_redone(folder, tmp_path, name):
+    interrupted(tmp_path / "out", "labelling", 900)
+    path = tmp_path / "out/.work" / name
+    content = bytearray(path.read_bytes())
+    content[len(content) // 3] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(DatasetError, match="was damaged; run the command again"):
+        generate(tmp_path / "out", 2000, **FOLDER_OPTIONS)
+    assert read_table(generate(tmp_path / "out", 2000, **FOLDER_OPTIONS)) == read_table(folder)
+
+
+@pytest.mark.parametrize("name", ["out", "out.parquet"])
+def test_a_complete_output_is_left_alone_and_other_options_are_refused(tmp_path, name):
+    first = generate(tmp_path / name, 20)
+    rows, written = read_table(first), first.files[0].stat().st_mtime_ns
+    generate(tmp_path / name, 20, threads=2, memory="4MB")
+    with pytest.raises(DatasetError, match=r"made with seed 0, not 1; use --overwrite"):
+        generate(tmp_path / name, 20, seed=1)
+    assert first.files[0].stat().st_mtime_ns == written
+    assert read_table(generate(tmp_path / name, 20, seed=1, overwrite=True)) != rows
+    assert not list(tmp_path.rglob("*.work"))
+
+
+def test_other_options_do_not_discard_unfinished_labels(tmp_path):
+    interrupted(tmp_path / "out", "labelling", 900)
+    with pytest.raises(DatasetError, match="begun with"):
+        generate(tmp_path / "out", 5)
+    assert files_in(generate(tmp_path / "out", 5, overwrite=True).path) == [
+        "_manifest.json",
+        "part-00000.parquet",
+    ]
+
+
+def test_overwriting_keeps_the_old_output_until_the_new_is_ready(folder, tmp_path):
+    old = generate(tmp_path / "out", 30, shard_rows=4)
+    (old.path / "README.md").write_text("mine")
+    interrupted(old.path, "writing", 1, overwrite=True)
+    assert data.verify(old.path).rows == 30
+    generate(old.path, 2000, **FOLDER_OPTIONS)
+    assert files_in(old.path) == ["README.md", *files_in(folder.path)]
+
+
+def test_other_peoples_files_are_not_replaced(tmp_path):
+    (tmp_path / "notes.parquet").write_text("mine")
+    with pytest.raises(DatasetError, match="--overwrite"):
+        generate(tmp_path / "notes.parquet", 5)
+    with pytest.raises(DatasetError, match="holds other files"):
+        generate(tmp_path, 5, overwrite=True)
+    assert files_in(tmp_path) == ["notes.parquet"]
+    assert (tmp_path / "notes.parquet").read_text() == "mine"
+
+
+def test_a_damaged_output_does_not_pass_for_complete(folder, tmp_path):
+    copy = shutil.copytree(folder.path, tmp_path / "copy")
+    (copy / "test/part-00000.parquet").write_bytes(b"")
+    with pytest.raises(DatasetError, match="checksum; use --overwrite"):
+        generate(copy, 2000, **FOLDER_OPTIONS)
+
+
+@pytest.mark.parametrize("name", ["out", "out.parquet"])
+def test_a_second_run_on_the_same_output_is_refused(tmp_path, name):
+    refusals = []
+
+    def intrude(stage, done, total):
+        with pytest.raises(DatasetError, match="another run is writing") as refusal:
+            generate(tmp_path / name, 20, overwrite=True)
+        refusals.append(refusal)
+
+    assert generate(tmp_path / name, 20, progress=intrude).rows == 20
+    assert refusals
+
+
+def test_a_disk_that_fills_up_among_the_shards_leaves_none(folder, tmp_path, monkeypatch):
+    finish = Writer.finish
+
+    def fill_up(self):
+        if self.rows < 700:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        finish(self)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Writer, "finish", fill_up)
+        with pytest.raises(OSError, match="No space"):
+            generate(tmp_path / "out", 2000, **FOLDER_OPTIONS)
+    assert not list(tmp_path.rglob("*.parquet"))
+    assert read_table(generate(tmp_path / "out", 2000, **FOLDER_OPTIONS)) == read_table(folder)
+
+
+@posix_only
+def test_a_failed_write_is_one_line_and_resumes(one_file, tmp_path):
+    import resource
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (one_file.path.stat().st_size - 999,) * 2)
+
+    out = tmp_path / "out.parquet"
+    arguments = ("generate", out, "--rows", 900, "--seed", 1, "--plies", LATE)
+    failed = run_cnsolve(*arguments, preexec_fn=limit_file_size)
+    assert (failed.returncode, failed.stderr) == (1, "cnsolve: File too large\n")
+    assert not out.exists()
+    assert read_table(generate(out, 900, seed=1)) == read_table(one_file)
+
+
+def started(out, *arguments):
+    """The command, once it has labelled something."""
+    command = [*COMMAND, "generate", str(out), *map(str, arguments)]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    before = len(list(out.glob(".work/labels-*")))
+    while process.poll() is None and len(list(out.glob(".work/labels-*"))) <= before:
+        time.sleep(0.005)
+    return process
+
+
+@posix_only
+def test_ctrl_c_ends_with_130_and_kill_9_loses_nothing(tmp_path):
+    whole = generate(tmp_path / "whole", 12_000, plies="24:36")
+    for sent, status in ((signal.SIGINT, 130), (signal.SIGKILL, -9)):
+        process = started(tmp_path / "out", "--rows", 12_000, "--plies", "24:36")
+        process.send_signal(sent)
+        assert "Traceback" not in process.communicate(timeout=60)[1]
+        assert process.returncode == status
+    assert read_table(generate(tmp_path / "out", 12_000, plies="24:36")) == read_table(whole)
+
+
+@pytest.mark.long
+def test_kill_9_at_random_moments(tmp_path):
+    options = {"plies": "24:36", "split": "80/10/10", "shard_rows": 20_000}
+    began = time.perf_counter()
+    whole = generate(tmp_path / "whole", 200_000, **options)
+    seconds, rng, out = time.perf_counter() - began, random.Random(1), tmp_path / "out"
+    arguments = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    for attempt in range(12):
+        command = [*COMMAND, "generate", str(out), "--rows=200000", *arguments]
+        with subprocess.Popen([*command, f"--threads={1 + attempt % 2}"]) as process:
+            time.sleep(1 + rng.random() * seconds * 0.6)
+            process.kill()
+        assert all(pq.read_table(shard).num_rows for shard in out.rglob("*.parquet"))
+    assert read_table(generate(out, 200_000, **options)) == read_table(whole)

@@ -1,0 +1,148 @@
+import os
+import random
+import runpy
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+from data_support import read_rows, read_table
+from support import ROOT
+
+from cnsolve import OptionError, Position, PositionError, Solver, data
+
+
+def joined(batches, name):
+    return np.concatenate([batch[name] for batch in batches])
+
+
+def test_batches_cover_the_rows_in_order_across_shards(folder):
+    batches = list(folder.batches(300))
+    assert [len(batch["board"]) for batch in batches] == [300] * 6 + [200]
+    for name in ("board", "score", "legal", "policy"):
+        assert joined(batches, name).tolist() == read_table(folder)[name].to_pylist()
+
+
+def test_a_split_by_name_or_by_folder(folder):
+    expected = [row["moves"] for row in read_rows(folder) if row["split"] == "test"]
+    assert joined(folder.batches(columns=["moves"], split="test"), "moves").tolist() == expected
+    assert len(data.Dataset(folder.path / "test")) == len(expected)
+    with pytest.raises(OptionError, match="train, validation, test"):
+        next(folder.batches(split="dev"))
+
+
+def test_mirrored_rows_keep_true_labels(one_file):
+    plain, flipped = (next(one_file.batches(900, mirror=each)) for each in (False, True))
+    assert 400 < (plain["board"] != flipped["board"]).any(axis=1).sum() < 500
+    scores = Solver(memory="8MB").move_score_boards(flipped["board"])
+    assert (flipped["move_scores"] == scores).all()
+    assert ((flipped["policy"] > 0) == (scores == flipped["score"][:, np.newaxis])).all()
+    assert (flipped["legal"] == (flipped["board"][:, :7] == 0)).all()
+
+
+def test_shuffling_depends_on_the_seed_and_loses_no_row(folder):
+    first, again, other = (
+        joined(folder.batches(columns=["moves"], shuffle=True, seed=seed), "moves").tolist()
+        for seed in (1, 1, 2)
+    )
+    assert first == again != other
+    assert sorted(first) == sorted(other) == sorted(read_table(folder)["moves"].to_pylist())
+
+
+def random_games(count=5):
+    """Each unfinished position of some games, with the column that is played next."""
+    rng = random.Random(4)
+    for _ in range(count):
+        position = Position()
+        while not position.is_over:
+            column = rng.choice(position.legal_moves)
+            yield position, column
+            position = position.play(column)
+
+
+def test_observations_convert_back_singly_and_in_batches(one_file):
+    boards = next(one_file.batches(50))["board"]
+    for each in (boards, boards[0], boards[:1]):
+        assert np.array_equal(data.from_pettingzoo(data.to_pettingzoo(each)), each)
+        assert np.array_equal(data.from_openspiel(data.to_openspiel(each)), each)
+    assert np.array_equal(data.from_kaggle(data.to_kaggle(boards[0])), boards[0])
+    with pytest.raises(PositionError, match="shape"):
+        data.from_pettingzoo(data.to_openspiel(boards))
+
+
+def test_against_pettingzoo():
+    environment = pytest.importorskip("pettingzoo.classic.connect_four_v3").env()
+    for position, column in random_games():
+        if position.ply == 0:
+            environment.reset()
+        theirs = environment.last()[0]
+        np.testing.assert_equal(data.to_pettingzoo(position.board), theirs)
+        assert np.array_equal(data.from_pettingzoo(theirs), position.board)
+        environment.step(column)
+
+
+def test_against_openspiel():
+    game = pytest.importorskip("pyspiel").load_game("connect_four")
+    for position, column in random_games():
+        if position.ply == 0:
+            state = game.new_initial_state()
+        theirs = state.observation_tensor()
+        assert data.to_openspiel(position.board).ravel().tolist() == theirs
+        assert np.array_equal(data.from_openspiel(theirs), position.board)
+        state.apply_action(column)
+
+
+def test_against_kaggle():
+    environment = pytest.importorskip("kaggle_environments").make("connectx")
+    for position, column in random_games(2):
+        if position.ply == 0:
+            environment.reset()
+        shared, mover = environment.state[0].observation, environment.state[position.player - 1]
+        assert mover.status == "ACTIVE"
+        expected = {"board": shared.board, "mark": mover.observation.mark}
+        assert data.to_kaggle(position.board) == expected
+        assert np.array_equal(data.from_kaggle(shared), position.board)
+        environment.step([column, column])
+
+
+def documented_line(library):
+    """The line that docs/training.md gives for opening the folder `games`."""
+    page = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
+    return next(line for line in page.splitlines() if line.startswith(f"| {library} |")).split("`")[
+        1
+    ]
+
+
+@pytest.mark.parametrize(
+    ("library", "module", "alias", "count"),
+    [
+        ("pyarrow", "pyarrow.parquet", "pq", len),
+        ("pandas", "pandas", "pd", len),
+        ("polars", "polars", "pl", len),
+        ("DuckDB", "duckdb", "duckdb", lambda found: len(found.fetchall())),
+        ("Hugging Face", "datasets", "datasets", lambda found: sum(found.num_rows.values())),
+    ],
+)
+def test_a_folder_opens_with_the_documented_line(
+    folder, tmp_path, monkeypatch, library, module, alias, count
+):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HOME", os.fspath(tmp_path))
+    monkeypatch.chdir(folder.path.parent)
+    line = documented_line(library).replace("games", folder.path.name)
+    assert count(eval(line, {alias: pytest.importorskip(module)})) == 2000
+
+
+@pytest.mark.parametrize("options", [{}, {"depth": 2}])
+def test_a_file_saved_again_by_pandas_verifies(tmp_path, options):
+    pandas = pytest.importorskip("pandas")
+    dataset = data.generate(tmp_path / "ours.parquet", 30, plies="30:36", **options)
+    pandas.read_parquet(dataset.path).to_parquet(tmp_path / "theirs.parquet")
+    assert b"cnsolve" not in pq.read_schema(tmp_path / "theirs.parquet").metadata
+    assert data.verify(tmp_path / "theirs.parquet").faults == []
+
+
+def test_the_example_trains_a_model_that_beats_random_play(tmp_path):
+    example = runpy.run_path(ROOT / "examples" / "train.py")
+    overall = example["train_and_grade"](tmp_path / "games", rows=20_000, epochs=5, plies="26:36")
+    assert overall.best_move > overall.random_best_move + 0.05
+    assert overall.illegal == 0
