@@ -1,7 +1,9 @@
 """`cnsolve inspect`, `verify` and `grade`: the commands that read datasets."""
 
 import json
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -118,7 +120,7 @@ def grade(
     """Measure how often an agent, or a model's predictions, find the best move in a dataset."""
     from cnsolve import data
 
-    with stage_bars() as progress:
+    with stage_bars() as progress, redirect_stdout(sys.stderr):  # The user's agent may print.
         result = data.grade(
             data.Dataset(dataset, geometry=options.given_geometry(context, board, connect)),
             agent=agent,

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 
 from cnsolve._errors import DatasetError, OptionError
@@ -15,6 +15,7 @@ from cnsolve._progress import notices
 from cnsolve.data._dataset import Dataset, PathLike, fingerprint, settled_geometry
 from cnsolve.data._input.files import source_at
 from cnsolve.data._input.positions import PositionReader, Positions
+from cnsolve.data._input.table import python_values
 from cnsolve.data._labelling.labeller import Labeller, Resources
 from cnsolve.data._labelling.stage import Labels, runner_for
 from cnsolve.data._progress import StageProgress, unreported
@@ -103,10 +104,12 @@ class _Run:
         for found in (
             self._setting_aside(self.invalid_path) if self.invalid_path else self._checked()
         ):
-            valid = np.ones(len(found.boards), np.bool_)
-            valid[list(found.faults)] = False
-            yield self._with_positions(found).filter(valid)
-            done += int(valid.sum())
+            table, bad = self._with_positions(found), list(found.faults)
+            # Slices, since Arrow cannot filter every type of column.
+            for after, before in pairwise([-1, *bad, len(table)]):
+                if after + 1 < before:
+                    yield table.slice(after + 1, before - after - 1)
+            done += len(table) - len(bad)
             self.progress("reading", done, 0)
         if done == 0:
             raise DatasetError(f"{self.reader.table.name} has no valid row")
@@ -128,10 +131,11 @@ class _Run:
         with written_whole(path) as temporary, temporary.open("w", encoding="utf-8") as file:
             for found in self.reader:
                 for index, reason in found.faults.items():
+                    row = python_values(found.chunk.rows.slice(index, 1))
                     entry = {
                         self.reader.table.unit: found.chunk.places[index],
                         "reason": reason,
-                        "values": found.chunk.rows.slice(index, 1).to_pylist()[0],
+                        "values": {name: values[0] for name, values in row.items()},
                     }
                     print(json.dumps(entry, default=str), file=file)
                 count += len(found.faults)

@@ -63,6 +63,13 @@ def replayed(geometry: Geometry, lines: Lines) -> tuple[Boards, NDArray[np.int8]
     return boards, states
 
 
+def boards_after(geometry: Geometry, lines: Lines) -> Boards:
+    """The boards of lines known to be legal and unfinished, far faster than `replayed`."""
+    boards = np.zeros((len(lines), geometry.cells), np.int8)
+    _set_up_all(shape_of(geometry), lines, boards)
+    return boards
+
+
 def move_strings(geometry: Geometry, lines: Lines) -> pa.Array:
     """What `format_moves` writes for each line; null for one that starts from a bare board."""
     plies = lengths(lines)
@@ -115,6 +122,22 @@ def place(shape: Shape, board: Board, line: Line, ply: int) -> int:
     """Drops a line's disc of this ply, and returns its cell."""
     player = line[ply] // PLACED if line[ply] >= PLACED else player_to_move(ply)
     return drop(shape, board, line[ply] % PLACED, player)
+
+
+@subroutine
+def set_up(shape: Shape, board: Board, line: Line) -> int:
+    """Plays a legal line that has an END on an empty board, and returns its length."""
+    ply = 0
+    while line[ply] != END:
+        place(shape, board, line, ply)
+        ply += 1
+    return ply
+
+
+@kernel
+def _set_up_all(shape: Shape, lines: Lines, boards: Boards) -> None:
+    for index in range(len(lines)):
+        set_up(shape, boards[index], lines[index])
 
 
 @subroutine

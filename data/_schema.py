@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cnsolve._errors import DatasetError
-from cnsolve._game.boards import Boards, legal_moves, plies, verdicts
+from cnsolve._game.boards import Boards, plies, verdicts
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.rules import player_to_move
 from cnsolve._game.scores import UNPLAYABLE, plies_to_end, win_score
@@ -25,6 +25,8 @@ ANSWER_COLUMNS: dict[LabelKind, tuple[str, ...]] = {
 """What the engines work out, the column with an entry for each move first."""
 
 PER_MOVE_COLUMNS = ("move_scores", "move_outcomes", "move_values", "legal", "policy")
+
+TEXT_COLUMNS = ("moves", "split")
 
 COLUMN_TYPES = {
     "board": np.int8,
@@ -51,9 +53,8 @@ def label_columns(geometry: Geometry, boards: Boards, answers: Columns) -> Colum
     """Every column after `board`, in order."""
     kind = label_kind(answers)
     assert kind is not None
-    ply, legal = plies(boards), legal_moves(geometry, boards)
     per_move = answers[ANSWER_COLUMNS[kind][0]]
-    is_best = best_moves(per_move)
+    ply, legal, is_best = plies(boards), playable(per_move), best_moves(per_move)
 
     columns: dict[str, Any] = {"ply": ply, "player": player_to_move(ply), "legal": legal, **answers}  # type: ignore[arg-type]
     columns["policy"] = is_best / is_best.sum(axis=1, keepdims=True).clip(min=1)
@@ -123,9 +124,9 @@ def to_numpy(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
 def in_our_types(geometry: Geometry, table: pa.Table) -> pa.Table:
     """The table with the types that we write, which saving it through other tools may widen."""
     for index, name in enumerate(table.column_names):
-        if name not in COLUMN_TYPES:
+        if name not in COLUMN_TYPES and name not in TEXT_COLUMNS:
             continue
-        column, wanted = table[name], pa.from_numpy_dtype(COLUMN_TYPES[name])
+        column, wanted = table[name], pa.from_numpy_dtype(COLUMN_TYPES.get(name, np.str_))
         if name == "board" or name in PER_MOVE_COLUMNS:
             wanted = pa.list_(wanted, geometry.cells if name == "board" else geometry.width)
         try:
@@ -134,7 +135,8 @@ def in_our_types(geometry: Geometry, table: pa.Table) -> pa.Table:
             raise DatasetError(f"for {geometry}, the column {name} must be {wanted}") from None
         # pandas saves NaN as null, and to_numpy turns it back.
         has_entries = pa.types.is_fixed_size_list(wanted) and name != "move_values"
-        if column.null_count or (has_entries and pc.list_flatten(column).null_count):
+        missing = column.null_count or (has_entries and pc.list_flatten(column).null_count)
+        if missing and name not in TEXT_COLUMNS:
             raise DatasetError(f"the column {name} has missing values")
         table = table.set_column(index, name, column)
     return table

@@ -23,6 +23,7 @@ from cnsolve.data._progress import StageProgress, unreported
 from cnsolve.data._schema import (
     ANSWER_COLUMNS,
     COLUMN_TYPES,
+    TEXT_COLUMNS,
     Columns,
     any_in_row,
     best_of,
@@ -30,8 +31,8 @@ from cnsolve.data._schema import (
     playable,
     to_numpy,
 )
-from cnsolve.data._splits import splits_of
-from cnsolve.data._storage.manifest import Manifest
+from cnsolve.data._splits import SPLIT_NAMES, splits_of
+from cnsolve.data._storage.manifest import MANIFEST_NAME, Manifest
 from cnsolve.data._storage.provenance import differences, file_provenance
 
 Mask = NDArray[np.bool_]
@@ -111,7 +112,7 @@ class _Audit:
         theirs = file_provenance(file)
         if theirs and dataset.provenance and differences(theirs, dataset.provenance):
             raise DatasetError(f"{file} was made with other options than {dataset.files[0]}")
-        names = [name for name in dataset.columns if name in ("moves", "split", *COLUMN_TYPES)]
+        names = [name for name in dataset.columns if name in (*TEXT_COLUMNS, *COLUMN_TYPES)]
         first_row = 1
         for table in dataset._tables(names, files=[file]):
             places = np.arange(first_row, first_row + len(table))
@@ -142,14 +143,14 @@ class _Audit:
             f"{self._first[fault]}: {fault}" + f" ({count:,} rows in all)" * (count > 1)
             for fault, count in self._counts.items()
         ]
-        promised, dataset = self._options.get("rows"), self._dataset
-        is_whole = Manifest.read(dataset.path) if dataset.path.is_dir() else not self._is_shard()
-        if is_whole and promised not in (None, dataset.rows):
-            faults.append(f"{dataset.path} has {dataset.rows:,} rows, not {promised:,}")
+        path, rows = self._dataset.path, self._dataset.rows
+        is_sharded, promised = self._options.get("shard_rows"), self._options.get("rows")
+        if is_sharded and not (path / MANIFEST_NAME).exists():
+            if path.is_dir() and path.resolve().name not in SPLIT_NAMES:
+                faults.append(f"{path / MANIFEST_NAME} is missing")
+        elif promised not in (None, rows):
+            faults.append(f"{path} has {rows:,} rows, not {promised:,}")
         return faults
-
-    def _is_shard(self) -> bool:
-        return bool(self._options.get("shard_rows"))
 
     def _check_table(self, table: pa.Table, places: NDArray[np.int64]) -> None:
         cells = to_numpy(table["board"])

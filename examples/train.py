@@ -47,8 +47,6 @@ def train_and_grade(folder: Path, rows: int, epochs: int, plies: str) -> data.Ac
 
 
 if __name__ == "__main__":
-    accuracy = train_and_grade(Path("example-games"), rows=100_000, epochs=15, plies="18:36")
-    print(f"best move     {accuracy.best_move:.1%} (random play {accuracy.random_best_move:.1%})")
-    print(
-        f"keeps outcome {accuracy.keeps_outcome:.1%} (random play {accuracy.random_keeps_outcome:.1%})"
-    )
+    got = train_and_grade(Path("example-games"), rows=100_000, epochs=15, plies="18:36")
+    print(f"best move      {got.best_move:.1%} (random play {got.random_best_move:.1%})")
+    print(f"keeps outcome  {got.keeps_outcome:.1%} (random play {got.random_keeps_outcome:.1%})")

@@ -1,6 +1,7 @@
 """Finding where a table keeps its positions."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
@@ -8,6 +9,7 @@ from typing import Any
 
 from cnsolve._errors import DatasetError, PositionError, ZeroMoveError
 from cnsolve._game.geometry import Geometry
+from cnsolve._game.notation import SPREADSHEET_DIGITS
 from cnsolve._game.position import Position
 from cnsolve._progress import notices
 from cnsolve.data._input.table import Table, listed, plain
@@ -19,6 +21,8 @@ UCI_CELLS = ("b", "x", "o")
 """Column by column from the bottom."""
 ARRAY_CELLS = ("0", "1", "2")
 """Row by row from the top."""
+
+_WRITTEN_AS_FLOAT = re.compile(rf"([0-9]{{1,{SPREADSHEET_DIGITS}}})\.0+")
 
 
 @dataclass(frozen=True)
@@ -37,11 +41,20 @@ def as_text(value: object) -> str:
     return "" if value is None else str(_whole(value)).strip()
 
 
+def position_text(value: object, zero_based: bool) -> str:
+    """`4453.0` has lost nothing, unless the moves count from 0 and began with one."""
+    text = as_text(value)
+    whole = not zero_based and text.endswith("0") and _WRITTEN_AS_FLOAT.fullmatch(text)
+    return whole[1] if whole else text
+
+
 def _whole(value: object) -> object:
     """Tools turn integers into floats. Those of up to 15 digits are still exact."""
     if isinstance(value, list):
         return [_whole(each) for each in value]
-    is_exact = isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+    is_exact = (
+        isinstance(value, float) and value.is_integer() and abs(value) < 10**SPREADSHEET_DIGITS
+    )
     return int(value) if is_exact else value  # type: ignore[call-overload]
 
 
@@ -49,10 +62,9 @@ def position_test(geometry: Geometry, zero_based: bool) -> Callable[[Any], bool]
     """Whether a cell is a position, perhaps with the wrong base."""
 
     def is_position(value: object) -> bool:
+        text = position_text(value, zero_based)
         try:
-            return bool(
-                as_text(value) and Position.parse(as_text(value), geometry, zero_based=zero_based)
-            )
+            return bool(text and Position.parse(text, geometry, zero_based=zero_based))
         except PositionError as error:
             return isinstance(error, ZeroMoveError)
 
@@ -94,7 +106,7 @@ def position_columns(
     is_position = position_test(geometry, zero_based)
     names = [name for name, values in sample.items() if _mostly(is_position, values)]
     # Counters and scores can pass for very short games.
-    names = [name for name in names if max(len(as_text(v)) for v in sample[name]) > 3] or names
+    names = [name for name in names if max(len(as_text(v)) for v in sample[name]) > 3]
     if len(names) > 1:
         raise _ambiguous(table, names)
     if not names:

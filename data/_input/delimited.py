@@ -26,7 +26,9 @@ _SEPARATORS = "\t;|,"
 """The comma comes last, since it also stands inside move strings and decimals."""
 _WHOLE_LINE = "\0"
 _TABLE_SUFFIXES = {".csv", ".tsv"}
-_BLANK_OR_REMARK = re.compile(r"[\s,;|\"]*|\s*#(?![,;|\t]).*|\"?sep=.\"?\s*", re.DOTALL | re.I)
+_BLANK = re.compile(r'[\s,;|"]*|"?sep=."?\s*', re.IGNORECASE)
+_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")
+"""A spreadsheet's errors, such as #REF!, are bad rows and not comments."""
 _DATA_START = re.compile(r"\s*[\[(0-9]")
 
 Row = tuple[int, list[str]]
@@ -41,18 +43,20 @@ class Hints:
 
 
 def open_delimited(path: Path, name: str, hints: Hints) -> Table:
-    lines = [line for _, line in islice(_content_lines(path, name), SAMPLE_ROWS)]
-    if not lines:
-        raise DatasetError(f"{name} has no rows")
+    filled = (line for line in text_lines(path, name) if not _BLANK.fullmatch(line))
+    lines = list(islice(filled, SAMPLE_ROWS))
+    lines = [line for line in lines if not _COMMENT.match(line)] or lines
     is_table = bool(_TABLE_SUFFIXES & {suffix.lower() for suffix in path.suffixes})
     separator = _separator(lines, is_table, hints)
     sample = list(islice(_rows(path, name, separator), SAMPLE_ROWS))
+    if not sample:
+        raise DatasetError(f"{name} has no rows")
     skipped, header = _preamble([cells for _, cells in sample], hints)
     if titles := sample[: skipped - (header is not None)]:
         notices.info("%s: passing over the title, up to line %d", name, titles[-1][0])
 
     widths = Counter(len(cells) for _, cells in sample[skipped:]).most_common(1)
-    width = len(header) if header else widths[0][0]
+    width = len(header) if header else widths[0][0] if widths else 1
     while width > 1 and not any(
         cell.strip() for _, cells in sample[len(titles) :] for cell in cells[width - 1 : width]
     ):
@@ -68,17 +72,17 @@ def open_delimited(path: Path, name: str, hints: Hints) -> Table:
     return Table(name, "line", schema, chunks, has_header=header is not None)
 
 
-def _content_lines(path: Path, name: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(text_lines(path, name), 1):
-        if not _BLANK_OR_REMARK.fullmatch(line):
-            yield number, line
+def _is_content(line: str, separator: str) -> bool:
+    """In a table, a line that starts with # may be a row whose first cell does."""
+    is_comment = _COMMENT.match(line) and (separator == " " or separator not in line)
+    return not (is_comment or _BLANK.fullmatch(line))
 
 
 def _rows(path: Path, name: str, separator: str) -> Iterator[Row]:
     """Each row that holds anything, with the number of its first line."""
     lines = enumerate(text_lines(path, name), 1)
     for number, line in lines:
-        if _BLANK_OR_REMARK.fullmatch(line):
+        if not _is_content(line, separator):
             continue
         try:
             yield number, _split(line, separator, (later for _, later in lines))
@@ -132,9 +136,12 @@ def _separator(lines: list[str], is_table: bool, hints: Hints) -> str:
 def _preamble(rows: list[list[str]], hints: Hints) -> tuple[int, list[str] | None]:
     """How many rows come before the data, and the header, which is the last of them."""
 
+    def is_comment(cells: list[str]) -> bool:
+        return bool(cells) and cells[0].startswith("# ")
+
     def is_data(cells: list[str]) -> bool:
         """Starting like data is enough, since a bad row must be reported and not passed over."""
-        filled = [cell for cell in cells if cell.strip()]
+        filled = [cell for cell in cells if cell.strip() and not is_comment(cells)]
         repeats_itself = len(set(filled)) < len(filled) / 2
         return repeats_itself or any(hints.is_value(c) or _DATA_START.match(c) for c in filled)
 
@@ -152,7 +159,7 @@ def _preamble(rows: list[list[str]], hints: Hints) -> tuple[int, list[str] | Non
     is_title = data_width > 1 and sum(bool(cell.strip()) for cell in header) == 1 and header[0]
     if data_width == 1:
         notices.info("taking %r for a heading", header[0][:40])
-    return first_data, None if is_title else header
+    return first_data, None if is_title or is_comment(header) else header
 
 
 def _chunk(rows: list[Row], names: list[str], separator: str) -> Chunk:

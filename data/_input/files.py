@@ -39,6 +39,10 @@ class Source:
         if self._starts_with(b"PK\x03\x04"):
             raise DatasetError(f"{self.name} is a workbook or a zip file; save it as CSV UTF-8")
         first = next(filter(None, map(str.strip, text_lines(path, self.name))), "")
+        if first == "[" or first.replace(" ", "").startswith("[{"):
+            raise DatasetError(
+                f"{self.name} is one JSON array; write a value a line, as JSON Lines"
+            )
         if first.startswith("{") or _JSON_SUFFIXES & {each.lower() for each in path.suffixes}:
             return open_json_lines(path, self.name)
         return open_delimited(path, self.name, hints)

@@ -38,7 +38,7 @@ def open_json_lines(path: Path, name: str) -> Table:
                 types[key] = pa.string()
                 as_text.add(key)
     if not types:
-        raise DatasetError(f"{name} has no line that is JSON by itself, as in JSON Lines")
+        raise DatasetError(f"{name} has no rows of JSON")
     schema = pa.schema(types.items())
 
     def chunks() -> Iterator[Chunk]:

@@ -17,9 +17,9 @@ from cnsolve.data._input.columns import (
     MOVES_NAMES,
     UCI_CELLS,
     PositionColumns,
-    as_text,
     position_columns,
     position_test,
+    position_text,
 )
 from cnsolve.data._input.delimited import Hints
 from cnsolve.data._input.files import Source
@@ -97,7 +97,7 @@ class PositionReader:
 
     def _from_column(self, chunk: Chunk, name: str) -> Positions:
         values = chunk.rows[name].to_pylist()
-        texts = [as_text(value) for value in values]
+        texts = [position_text(value, self.zero_based) for value in values]
         boards, is_read = read_move_strings(self.geometry, pa.array(texts, pa.string()))
         # On the narrowest boards, a string of 1s and 2s may be a grid.
         is_read &= not self.zero_based and self.geometry.width > 2

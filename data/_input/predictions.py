@@ -167,7 +167,7 @@ def _parsed(geometry: Geometry, value: object) -> int | list[float] | None:
     with suppress(ValueError):
         entries = re.split(r"\s*[,;]\s*|\s+", text.strip("[]() ").replace("null", "nan"))
         if len(entries) == geometry.width:
-            return [float(each) for each in entries]
+            return [float(each.strip('"')) for each in entries]
     return None
 
 

@@ -57,7 +57,17 @@ class Table:
         first = next(self.chunks(), None)
         if first is None:
             raise DatasetError(f"{self.name} has no rows")
-        return dict(first.rows.slice(0, SAMPLE_ROWS).to_pydict())
+        return python_values(first.rows.slice(0, SAMPLE_ROWS))
+
+
+def python_values(rows: pa.Table) -> dict[str, list[Any]]:
+    """Times become text, since Python's own cannot hold all of Arrow's."""
+    return {
+        name: (
+            column.cast(pa.string()) if pa.types.is_temporal(column.type) else column
+        ).to_pylist()
+        for name, column in zip(rows.column_names, rows.columns, strict=True)
+    }
 
 
 def plain(name: str) -> str:

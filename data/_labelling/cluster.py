@@ -24,7 +24,7 @@ from cnsolve.data._labelling.labeller import Group, Labelled, Labeller, Resource
 from cnsolve.data._schema import Columns
 
 _CONNECT_SECONDS = 10
-_TICK_SECONDS = 0.2
+_TICK_SECONDS = 0.05
 _GROUPS_A_THREAD = 2
 """One runs while the next travels."""
 
@@ -77,9 +77,10 @@ class ClusterRunner:
                     running[self._submit(group.boards)] = group
             if not running:
                 return
-            with _losses_explained(), suppress(TimeoutError):
-                distributed.wait(list(running), _TICK_SECONDS, "FIRST_COMPLETED")
-            for future in [future for future in running if future.done()]:
+            finished = [future for future in running if future.done()]
+            if not finished:
+                time.sleep(_TICK_SECONDS)
+            for future in finished:
                 with _losses_explained():
                     answers, seconds = future.result()
                 yield Labelled(running.pop(future), answers, seconds)

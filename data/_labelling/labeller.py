@@ -113,6 +113,8 @@ class LocalRunner:
     def __init__(self, labeller: Labeller, solver: Solver) -> None:
         self._labeller = labeller
         self._solver = solver
+        if labeller.depth is None:
+            _ = solver._exact  # A bad book is refused now, and not after hours of sampling.
 
     def prepare(self) -> None:
         self._labeller.prepare(self._solver)

@@ -8,7 +8,7 @@ from cnsolve._game.position import Position, trusted_position
 from cnsolve._solver import Solver
 from cnsolve.data._asking import legal_choice
 from cnsolve.data._chance import CERTAIN, Hashes, roll
-from cnsolve.data._lines import PLACED, Lines, lengths, replayed
+from cnsolve.data._lines import PLACED, Lines, boards_after, lengths
 
 
 class AgentPlayers:
@@ -21,7 +21,7 @@ class AgentPlayers:
         self._geometry = solver.geometry
 
     def play_on(self, lines: Lines, dice: Hashes, goal: int, last: int) -> None:
-        boards, _ = replayed(self._geometry, lines)
+        boards = boards_after(self._geometry, lines)
         for line, board, opening in zip(lines, boards, lengths(lines), strict=True):
             moves = None if line[0] >= PLACED else tuple(line[:opening].tolist())
             position = trusted_position(self._geometry, board, moves, 0)

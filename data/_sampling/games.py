@@ -15,9 +15,9 @@ from cnsolve._game.rules import (
     player_to_move,
     shape_of,
 )
-from cnsolve._jit.decorators import inline, kernel, subroutine
+from cnsolve._jit.decorators import kernel, subroutine
 from cnsolve.data._chance import CERTAIN, Hashes, roll
-from cnsolve.data._lines import END, Line, Lines, place, wins_at
+from cnsolve.data._lines import END, Lines, set_up, wins_at
 
 _TAKE_BACKS = 24
 """How often a game that ends too early is wound back. Late plies of large boards need it."""
@@ -64,7 +64,7 @@ def _play_all(
     cells_played, choices = scratch[0], scratch[1]
     for game in range(len(lines)):
         line, board = lines[game], boards[game]
-        opening = ply = _set_up(shape, board, line)
+        opening = ply = set_up(shape, board, line)
         take_backs = 0
         while ply < last:
             player = player_to_move(ply)
@@ -82,15 +82,6 @@ def _play_all(
                     board[cells_played[ply]], line[ply] = EMPTY, END
             else:
                 break
-
-
-@inline
-def _set_up(shape: Shape, board: Board, line: Line) -> int:
-    ply = 0
-    while line[ply] != END:
-        place(shape, board, line, ply)
-        ply += 1
-    return ply
 
 
 @subroutine

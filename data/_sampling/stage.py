@@ -15,7 +15,7 @@ from cnsolve.data._chance import stream_of
 from cnsolve.data._dataset import Dataset
 from cnsolve.data._keys import PositionSet, key_words
 from cnsolve.data._labelling.labeller import Resources
-from cnsolve.data._lines import Lines, blank_lines, move_strings, replayed
+from cnsolve.data._lines import Lines, blank_lines, boards_after, move_strings
 from cnsolve.data._progress import StageProgress
 from cnsolve.data._recipe import ALL, Recipe
 from cnsolve.data._sampling.agent_games import AgentPlayers
@@ -116,7 +116,7 @@ class Sampling:
         yield self._table(np.concatenate(waiting))
 
     def _table(self, lines: Lines) -> pa.Table:
-        boards, _ = replayed(self._geometry, lines)
+        boards = boards_after(self._geometry, lines)
         return pa.table({"moves": move_strings(self._geometry, lines), "board": to_arrow(boards)})
 
     def _expected(self, rows: int) -> int:

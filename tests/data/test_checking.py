@@ -104,6 +104,7 @@ def flip_a_bit(path):
         (lambda path: path.write_bytes(path.read_bytes()[:999]), "does not match its checksum"),
         (lambda path: path.unlink(), "is missing"),
         (lambda path: shutil.copy(path, path.with_stem("extra")), "is not in the manifest"),
+        (lambda path: (path.parents[1] / "_manifest.json").unlink(), "_manifest.json is missing"),
         (lambda path: (path.parents[1] / "_manifest.json").write_text("{"), "is damaged"),
     ],
 )

@@ -118,6 +118,22 @@ def test_all_needs_no_row_count(out, tiny_positions):
     assert position_set(dataset) == tiny_positions[3] | tiny_positions[4] | tiny_positions[5]
 
 
+def test_all_with_a_filter_keeps_every_row_that_passes(tmp_path):
+    options = {"geometry": TINY, "plies": "2:5", "sampler": "all"}
+    everything = data.inspect(generate(tmp_path / "all", None, **options))
+    decisive = data.inspect(generate(tmp_path / "decisive", None, decisive=True, **options))
+    assert decisive.rows == decisive.decisive == everything.decisive < everything.rows
+
+
+@pytest.mark.parametrize("size", [(1, 1, 2), (1, 5, 2), (5, 1, 3), (2, 3, 4), (11, 1, 2)], ids=str)
+def test_odd_boards_give_all_their_positions(out, size):
+    geometry = Geometry(*size)
+    everything = set().union(*every_position(geometry, geometry.cells - 1).values())
+    dataset = generate(out, len(everything), geometry=geometry, plies=99, depth=1)
+    assert position_set(dataset) == everything
+    assert data.verify(dataset).faults == []
+
+
 def test_plies_with_few_positions_leave_their_share_to_the_others(out):
     counts = rows_by_ply(generate(out, 430, plies="0:6", depth=1))
     assert counts == {0: 1, 1: 4, 2: 25, 3: 100, 4: 100, 5: 100, 6: 100}

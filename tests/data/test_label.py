@@ -63,6 +63,8 @@ SAME_POSITIONS = {
     "quoted.csv": '"id", "moves"\n' + each_game('"{n}", "[{commas}]" '),
     "title.csv": "My games, 2024,,\n,,\nid,moves,\n" + each_game("{n},{},") + ",,\n",
     "title-only.csv": "My games\n" + each_game("{},note"),
+    "hashes.csv": "# made today, 2024\n" + each_game("#{n},{}") + "# the end\n",
+    "pandas.csv": "id,moves\n" + each_game("{n},{}.0"),
     "unnamed.csv": "id,partie\n" + each_game("{n},{}"),
     "headless.csv": each_game("{n},{}"),
     "one-column.csv": "moves\n" + each_game("{commas}"),
@@ -82,6 +84,12 @@ SAME_POSITIONS = {
     "floats.parquet": {"moves": list(map(float, GAMES))},
     "boards.parquet": {"board": BOARDS},
     "nested.parquet": {"board": [np.reshape(board, (6, 7)).tolist() for board in BOARDS]},
+    "odd.parquet": {
+        "moves": pa.array(GAMES).dictionary_encode(),
+        "when": pa.array([2**62 + 1] * 4, pa.timestamp("us")),
+        "took": pa.array([1] * 4, pa.duration("ns")),
+        "note": pa.array(GAMES, pa.string_view()),
+    },
     "either.parquet": {"moves": [None, *GAMES[1:]], "board": BOARDS},
 }
 
@@ -150,6 +158,10 @@ def test_column_chooses_by_name_or_number(label):
         ("in.csv", "a,b\n4453,4455\n", {}, "any of 'a', 'b'; choose with --column"),
         ("in.csv", "a,b\nyes,no\n", {}, "found no positions"),
         ("in.csv", "a,b\n44,no\n", {"column": "c"}, "no column 'c'; it has 'a', 'b'"),
+        ("in.csv", "id,game\n1,4.45E+17\n", {}, "found no positions"),
+        ("in.txt", "44\n#REF!\n", {}, "line 2: move 1 is '#'"),
+        ("in.csv", "moves\n3333.0\n", {"zero_based": True}, "rounding"),
+        ("in.json", '[{"moves": "44"}]', {}, "one JSON array"),
         ("in.csv", "moves\n", {}, "has no rows"),
         ("in.csv", "", {}, "has no rows"),
         ("in.csv", "moves\n44\n".encode("utf-16"), {}, "not UTF-8"),

@@ -1,0 +1,95 @@
+"""How `generate` scales: time and memory by rows, and the share of time that is not solving.
+
+    python benchmarks/dataset_scaling.py [--rows 500000 5000000] [--default-rows 30000]
+
+Each run has a process of its own and one thread. Times are CPU seconds, after start-up.
+"""
+
+import argparse
+import multiprocessing
+import tempfile
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+
+HUGE = 500_000_000
+LATE_PLIES = "32:38"
+SMALL_TABLE = "8MB"
+"""Full after the first rows, so that it is the same in every run."""
+
+
+class Measurement(NamedTuple):
+    seconds: float
+    solving_seconds: float
+    peak_memory: int
+    disk_bytes: int
+
+
+def measure(rows: int, options: dict[str, Any]) -> Measurement:
+    from cnsolve import Solver, data
+
+    solving, peak, solve = 0.0, 0, Solver.move_score_boards
+
+    def timed_solve(*arguments: Any, **keywords: Any) -> Any:
+        nonlocal solving
+        started = time.process_time()
+        scores = solve(*arguments, **keywords)
+        solving += time.process_time() - started
+        return scores
+
+    def watch_memory() -> None:
+        nonlocal peak
+        process = psutil.Process()
+        while True:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.02)
+
+    with tempfile.TemporaryDirectory() as folder:
+        data.generate(Path(folder, "warm-up"), 10, plies=LATE_PLIES, memory=SMALL_TABLE)
+        Solver.move_score_boards = timed_solve
+        threading.Thread(target=watch_memory, daemon=True).start()
+        started = time.process_time()
+        dataset = data.generate(Path(folder, "out"), rows, split="90/5/5", threads=1, **options)
+        seconds = time.process_time() - started
+        return Measurement(seconds, solving, peak, sum(f.stat().st_size for f in dataset.files))
+
+
+def run(plies: str, rows: int, **options: Any) -> Measurement:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        found = pool.submit(measure, rows, {"plies": plies, **options}).result()
+    other = found.seconds - found.solving_seconds
+    print(
+        f"{plies:>6} {rows:>10,} {found.seconds:>8.1f} {rows / found.seconds:>8,.0f} "
+        f"{other / found.seconds:>12.1%} {other / rows * 1e6:>7.1f} "
+        f"{found.peak_memory / 2**20:>8,.0f} {found.disk_bytes / rows:>11.1f}",
+        flush=True,
+    )
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--rows", type=int, nargs=2, default=[500_000, 5_000_000])
+    parser.add_argument("--default-rows", type=int, default=30_000)
+    arguments = parser.parse_args()
+    few, many = arguments.rows
+
+    print(" plies       rows  seconds   rows/s  not solving  us/row  peak MB  disk B/row")
+    small, large = (run(LATE_PLIES, rows, memory=SMALL_TABLE) for rows in (few, many))
+    default = run("8:36", arguments.default_rows)
+    growth = (large.peak_memory - small.peak_memory) / (many - few)
+    print(f"\n{many / few:g}x the rows took {large.seconds / small.seconds:.1f}x the time,")
+    print(f"and {growth:.1f} bytes of memory for each further row.")
+    solving = default.solving_seconds / arguments.default_rows * HUGE / 3600
+    rest = (large.seconds - large.solving_seconds) / many * HUGE / 3600
+    memory, disk = growth * HUGE / 2**30, default.disk_bytes / arguments.default_rows * HUGE / 2**30
+    print(f"{HUGE:,} rows at 8:36 would take {solving:.0f} thread-hours of solving,")
+    print(f"{rest:.1f} hours for the rest, {memory:.1f} GB more memory and {disk:.0f} GB of disk.")
+
+
+if __name__ == "__main__":
+    main()
