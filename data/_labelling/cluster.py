@@ -1,6 +1,7 @@
 """Labelling on a Dask cluster. Only boards and labels travel, so no file system is shared."""
 
 import functools
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -12,6 +13,7 @@ from typing import Any
 
 import distributed
 from distributed.comm.addressing import get_address_host_port
+from distributed.utils import silence_logging_cmgr
 
 from cnsolve import __version__
 from cnsolve._errors import DatasetError, OptionError
@@ -46,7 +48,8 @@ def connected(labeller: Labeller, resources: Resources) -> Iterator["ClusterRunn
     try:
         yield ClusterRunner(client, labeller, resources)
     finally:
-        with suppress(OSError):
+        # Dask logs a traceback for closing a client whose scheduler is lost.
+        with suppress(OSError), silence_logging_cmgr(logging.CRITICAL):
             client.close(timeout=0.5)
 
 
