@@ -35,18 +35,26 @@ def follow_up_bound(layout: Layout, node: Node) -> Numbers:
     follower_cells = node.mover ^ node.occupied | sure
     leader_cells = layout.all_cells & ~(follower_cells | endings << 1)
 
-    harmful = line_starts(layout, leader_cells, 1)
-    follower_lines = sure_threats
-    for step in (layout.stride - 1, layout.stride, layout.stride + 1):
-        own = line_starts(layout, follower_cells, step)
-        harmful |= line_starts(layout, leader_cells, step) & ~from_lowest_up(layout, own)
-        follower_lines |= own
+    falling, harmful_falling = _lines(layout, follower_cells, leader_cells, layout.stride - 1)
+    level, harmful_level = _lines(layout, follower_cells, leader_cells, layout.stride)
+    rising, harmful_rising = _lines(layout, follower_cells, leader_cells, layout.stride + 1)
+    follower_lines = falling | level | rising
+    harmful = (
+        harmful_falling | harmful_level | harmful_rising | line_starts(layout, leader_cells, 1)
+    )
 
     # The follower wins once the leader plays under a sure threat. The leader can put that off
     # only until every other cell is full.
     unplayed = count(endings)
     sure_score = where(follower_lines == 0, 0, where(unplayed == 0, 1, unplayed >> 1))
     return where(harmful == 0, sure_score, NO_BOUND)
+
+
+@inline
+def _lines(layout: Layout, follower: Bits, leader: Bits, step: int) -> tuple[Bits, Bits]:
+    """In one direction: the follower's lines, and those of the leader's with none below them."""
+    own = line_starts(layout, follower, step)
+    return own, line_starts(layout, leader, step) & ~from_lowest_up(layout, own)
 
 
 @inline

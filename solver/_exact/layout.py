@@ -17,14 +17,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cnsolve._jit.constants import BitsValue, Constants, NumbersValue
-from cnsolve._jit.wide_types import WORD_BITS, Bits, Numbers
+from cnsolve._jit.wide_types import WORD_BITS, Bits, Numbers, rounded_lanes
 
 FACT_BITS = 20
 """The bits of a table entry that hold what is known. The rest hold most of the key."""
 IMPLIED_KEY_BITS = 12
 """The bits of a key that an entry leaves out, because its place in the table implies them."""
-
-_LANES_A_REGISTER = 4
 
 
 @dataclass(frozen=True)
@@ -113,7 +111,7 @@ class Layout(Constants):
 
     @property
     def _lanes(self) -> int:
-        return math.ceil(self.width / _LANES_A_REGISTER) * _LANES_A_REGISTER
+        return rounded_lanes(self.width)
 
     def _rows(self, rows: Iterable[int]) -> Bits:
         bits = (1 << column * self.stride + row for row in rows for column in range(self.width))

@@ -58,15 +58,20 @@ def _open_lines(layout: Layout, cell: Bits, discs: Bits, empty: Bits, started: b
 
     With `started`, only lines that already hold one of the discs count.
     """
-    found = cell & 0
-    for slope in (-1, 0, 1):
-        step = layout.stride + slope
-        starts = line_starts(layout, discs | empty, step)
-        if started:
-            starts &= ~line_starts(layout, empty, step)
-        within_reach = cell
-        for back in range(1, layout.connect):
-            within_reach |= cell >> back * step
-        # The shift keeps the three directions apart, so that one count serves them all.
-        found |= (starts & within_reach) << 1 - slope
-    return count(found)
+    falling = _open_starts(layout, cell, discs, empty, started, layout.stride - 1)
+    level = _open_starts(layout, cell, discs, empty, started, layout.stride)
+    rising = _open_starts(layout, cell, discs, empty, started, layout.stride + 1)
+    return count(falling << 2 | level << 1 | rising)  # Shifted apart, so that one count will do.
+
+
+@inline
+def _open_starts(
+    layout: Layout, cell: Bits, discs: Bits, empty: Bits, started: bool, step: int
+) -> Bits:
+    starts = line_starts(layout, discs | empty, step)
+    if started:
+        starts &= ~line_starts(layout, empty, step)
+    within_reach = cell
+    for back in range(1, layout.connect):
+        within_reach |= cell >> back * step
+    return starts & within_reach

@@ -7,6 +7,7 @@ from cnsolve._exact import table, team
 from cnsolve._exact.bitboard import (
     column_cells,
     has_line,
+    mirrored,
     pack,
     playable_cells,
     threat_cells,
@@ -72,6 +73,9 @@ def _narrow(layout: Layout, worker: Worker, node: Node, bounds: Scores, window: 
         bounds[LOWER] = bounds[UPPER] = -win_score(empty_cells, 2)
         return
 
+    # Once two discs face each other in different colours, no later position mirrors another.
+    worker.meets_mirror_images = mirrored(layout, node.mover) & node.occupied & ~node.mover == 0
+    table.prepare_for(worker, 0)
     lower, upper = table.look_up(layout, table.locate(layout, worker, node))
     lower, upper = max(lower, -win_score(empty_cells, 4)), min(upper, win_score(empty_cells, 3))
     while True:
@@ -82,6 +86,7 @@ def _narrow(layout: Layout, worker: Worker, node: Node, bounds: Scores, window: 
         if floor >= ceiling or not team.resumes(worker, layout.cells + 1):
             return
         target = _next_target(floor, ceiling)
+        table.prepare_for(worker, target)
         team.enter(worker, node, True)
         bound = search(layout, worker, node, target)
         finished = not team.is_interrupted(worker)

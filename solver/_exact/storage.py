@@ -14,12 +14,10 @@ from cnsolve._exact.worker import WORKER, Worker
 from cnsolve._jit.memory import WORD_BYTES, aligned_words
 from cnsolve._workers import Stop
 
-NEAR_CELLS = 18
-"""Positions with at most this many empty cells go in the near table."""
+NEAR_PLIES = 18
+"""Positions at most this far from the end of their search go in the near table."""
 NEAR_TABLE_BYTES = 1 << 20
 FIRST_FAR_TABLE_BYTES = 4 << 20
-TEAM_CELLS = 18
-"""A team shares out the nodes with at least this many empty cells."""
 
 _NEVER = 1 << 30
 
@@ -53,7 +51,6 @@ class Storage:
             worker["stop_flag_address"] = stop.flag.ctypes.data
             worker["team_addresses"] = addresses.ctypes.data
             worker["team_size"] = count if as_team else 0
-            worker["team_cells"] = TEAM_CELLS if as_team else _NEVER
         yield lent
         with self._lock:  # Not after an error, when a worker may still be running.
             self._idle += reversed(lent)
@@ -62,7 +59,7 @@ class Storage:
         near_table = aligned_words(self._near_entries * self._layout.entry_words)
         self._near_tables.append(near_table)
         worker = np.zeros(1, WORKER)
-        worker["near_cells"] = NEAR_CELLS
+        worker["near_plies"] = NEAR_PLIES
         worker["near_table"] = near_table.ctypes.data
         worker["near_mask"] = self._near_entries - 1
         worker["far_table"] = self._far_table.ctypes.data

@@ -50,11 +50,16 @@ class Place(NamedTuple):
 
 
 @inline
+def prepare_for(worker: Worker, target: int) -> None:
+    """A test for an early win or loss ends before the board is full, so its end is nearer."""
+    worker.near_cells = worker.near_plies + 2 * max(target - 1, -target)
+
+
+@inline
 def locate(layout: Layout, worker: Worker, node: Node) -> Place:
     """Finds a position's place, and starts to fetch it from memory."""
     near = node.empty_cells <= worker.near_cells
-    # So late in a game, a mirror image too seldom turns up to be worth the look.
-    key = key_of(layout, node, not near)
+    key = key_of(layout, node, worker.meets_mirror_images and not near)
     mixed = folded(key >> IMPLIED_KEY_BITS)
     if layout.entry_words > 1:
         mixed ^= mixed >> 32

@@ -18,7 +18,7 @@ _NOWHERE = -1
 @inline
 def enter(worker: Worker, node: Node, insist: bool) -> bool:
     """Enters a node, unless a teammate is already there and this thread need not insist."""
-    if node.empty_cells < worker.team_cells:
+    if not _is_shared(worker, node):
         return True
     if not insist:
         for member in range(worker.team_size):
@@ -30,7 +30,7 @@ def enter(worker: Worker, node: Node, insist: bool) -> bool:
 
 @inline
 def leave(worker: Worker, node: Node) -> None:
-    if node.empty_cells < worker.team_cells:
+    if not _is_shared(worker, node):
         return
     worker.path[node.empty_cells] = _NOWHERE
     if not is_interrupted(worker):
@@ -58,6 +58,12 @@ def resumes(worker: Worker, empty_cells: int) -> bool:
         return False
     worker.recalled_from = 0
     return True
+
+
+@inline
+def _is_shared(worker: Worker, node: Node) -> bool:
+    """Results in the near table would never reach a teammate."""
+    return bool(worker.team_size > 0 and node.empty_cells > worker.near_cells + 1)
 
 
 @inline

@@ -14,6 +14,8 @@ WORKER = np.dtype(
         ("nodes", np.int64),
         ("stop_flag_address", np.int64),
         # See table.py.
+        ("meets_mirror_images", np.bool_),
+        ("near_plies", np.int64),
         ("near_cells", np.int64),
         ("near_table", np.int64),
         ("near_mask", np.int64),
@@ -30,7 +32,6 @@ WORKER = np.dtype(
         # See ordering.py.
         ("weights", WEIGHTS_DTYPE),
         # See team.py.
-        ("team_cells", np.int64),
         ("team_addresses", np.int64),
         ("team_size", np.int64),
         ("recalled_from", np.int64),

@@ -10,10 +10,20 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import NativeValue, lower_getattr_generic, models, register_model, unbox
 
-from cnsolve._jit.wide_types import NUMBER, WORD, WORD_BITS, BitsType, NumbersType, in_lanes, joined
+from cnsolve._jit.wide_types import (
+    GROUP_LANES,
+    NUMBER,
+    WORD,
+    WORD_BITS,
+    BitsType,
+    NumbersType,
+    from_groups,
+    in_lanes,
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +45,7 @@ class BitsValue:
 
 @dataclass(frozen=True)
 class NumbersValue:
-    lanes: tuple[int, ...]
+    value: tuple[int, ...]
 
 
 class _ConstantsType(types.Type):  # type: ignore[misc]
@@ -67,23 +77,28 @@ class _Attributes(AttributeTemplate):  # type: ignore[misc]
         return _type_of(getattr(owner.constants, name))
 
 
-def _emit_attribute(
-    _context: Any, builder: ir.IRBuilder, owner: Any, _value: Any, name: str
-) -> Any:
-    value = getattr(owner.constants, name)
-    if isinstance(value, NumbersValue):
-        return in_lanes(NUMBER, len(value.lanes))(list(value.lanes))
-    if not isinstance(value, BitsValue):
+def _emit(builder: ir.IRBuilder, value: Any) -> ir.Value:
+    if isinstance(value, int):
         return WORD(value)
+    if isinstance(value, BitsValue) and isinstance(value.value, int):
+        return cgutils.pack_array(builder, _words(value.value, value.words))
 
-    def word(bits: int | tuple[int, ...], index: int) -> ir.Value:
-        if isinstance(bits, tuple):
-            return in_lanes(WORD, len(bits))([word(each, index) for each in bits])
-        return WORD((bits >> index * WORD_BITS) % (1 << WORD_BITS))
+    lanes = value.value
+    groups = [lanes[start : start + GROUP_LANES] for start in range(0, len(lanes), GROUP_LANES)]
+    if isinstance(value, NumbersValue):
+        return from_groups(builder, [in_lanes(NUMBER, len(each))(list(each)) for each in groups])
+    vectors = []
+    for group in groups:
+        by_word = zip(*(_words(bits, value.words) for bits in group), strict=True)
+        words = [in_lanes(WORD, len(group))(list(word)) for word in by_word]
+        vectors.append(cgutils.pack_array(builder, words))
+    return from_groups(builder, vectors)
 
-    return joined(
-        builder, [word(value.value, index) for index in range(value.words)], _type_of(value)
-    )
+
+def _words(bits: int, count: int) -> list[ir.Value]:
+    return [WORD((bits >> index * WORD_BITS) % (1 << WORD_BITS)) for index in range(count)]
 
 
-lower_getattr_generic(_ConstantsType)(_emit_attribute)
+lower_getattr_generic(_ConstantsType)(
+    lambda _context, builder, owner, _value, name: _emit(builder, getattr(owner.constants, name))
+)

@@ -1,23 +1,24 @@
 """Functions of Bits, Numbers and Flags, for use inside kernels."""
 
 import functools
-import inspect
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
+from numba.core import cgutils
 
 from cnsolve._jit import operators  # noqa: F401
+from cnsolve._jit.primitives import lane_by_lane, primitive
 from cnsolve._jit.wide_types import (
     FLAG,
+    GROUP_LANES,
     NUMBER,
     WORD,
     BitsType,
     call_llvm,
     common_type,
     constant,
+    groups_of,
     joined,
     lanes_of,
     numbers_type,
@@ -25,34 +26,9 @@ from cnsolve._jit.wide_types import (
     resized,
 )
 
-Primitive = Callable[..., Any]
-
-
-def primitive(define: Callable[..., tuple[Any, Callable[..., Any]]]) -> Primitive:
-    """Defines a function in LLVM's terms.
-
-    `define` takes the arguments' types. It returns the result's type, and a function that emits
-    the result from a builder and the arguments' values.
-    """
-
-    def typed(_context: Any, *argument_types: Any) -> Any:
-        result_type, emit = define(*argument_types)
-
-        def lower(context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> Any:
-            result = emit(builder, *values)
-            return context.get_dummy_value() if result is None else result
-
-        return result_type(*argument_types), lower
-
-    # numba reads the parameters off the signature, which must begin with the typing context.
-    parameters = inspect.signature(define).parameters.values()
-    context = inspect.Parameter("context", inspect.Parameter.POSITIONAL_OR_KEYWORD)
-    functools.update_wrapper(typed, define)
-    typed.__signature__ = inspect.Signature([context, *parameters])  # type: ignore[attr-defined]
-    return cast(Primitive, intrinsic(typed))
-
 
 @primitive
+@lane_by_lane
 def where(condition: Any, if_true: Any, if_false: Any) -> Any:
     """A choice without a branch, lane by lane."""
     result = common_type(condition, if_true, if_false)
@@ -69,6 +45,7 @@ def where(condition: Any, if_true: Any, if_false: Any) -> Any:
 
 
 @primitive
+@lane_by_lane
 def count(bits: Any) -> Any:
     """The number of bits set."""
     result = numbers_type(bits.lanes)
@@ -84,6 +61,7 @@ def count(bits: Any) -> Any:
 
 
 @primitive
+@lane_by_lane
 def as_number(bits: Any) -> Any:
     """The lowest bits as a number: 32 of them in lanes, otherwise 64."""
     result = numbers_type(bits.lanes)
@@ -91,6 +69,7 @@ def as_number(bits: Any) -> Any:
 
 
 @primitive
+@lane_by_lane
 def as_wide_as(value: Any, model: Any) -> Any:
     """Bits or a number, cut or padded to as many words as `model` has."""
     result = BitsType(model.words, lanes_of(value))
@@ -100,6 +79,7 @@ def as_wide_as(value: Any, model: Any) -> Any:
 
 
 @primitive
+@lane_by_lane
 def folded(bits: Any) -> Any:
     """One word that depends on every bit."""
     result = BitsType(1, bits.lanes)
@@ -114,14 +94,20 @@ def folded(bits: Any) -> Any:
 
 
 @primitive
-def lane(lanes: Any, index: Any) -> Any:
-    """The value in one lane of Bits or Numbers."""
-    result = BitsType(lanes.words) if isinstance(lanes, BitsType) else types.int64
+def lane(bits: Any, index: Any) -> Any:
+    """The Bits in one lane."""
+    result = BitsType(bits.words)
 
     def emit(builder: ir.IRBuilder, value: ir.Value, position: ir.Value) -> Any:
-        parts = parts_as(builder, value, lanes, lanes)
-        elements = [builder.extract_element(part, position) for part in parts]
-        return joined(builder, [resized(builder, each, WORD) for each in elements], result)
+        words = []
+        for word in range(bits.words):
+            memory = cgutils.alloca_once(builder, WORD, bits.lanes)
+            for number, group in enumerate(groups_of(builder, value, bits)):
+                vector = builder.extract_value(group, word)
+                start = builder.gep(memory, [WORD(number * GROUP_LANES)])
+                builder.store(vector, builder.bitcast(start, vector.type.as_pointer()), align=8)
+            words.append(builder.load(builder.gep(memory, [position])))
+        return joined(builder, words, result)
 
     return result, emit
 
@@ -129,18 +115,29 @@ def lane(lanes: Any, index: Any) -> Any:
 @primitive
 def highest(numbers: Any) -> Any:
     """The highest number in any lane. A plain number is its own highest."""
-    if not lanes_of(numbers):
-        return numbers, lambda _, value: value
-    return types.int64, lambda builder, value: builder.sext(
-        call_llvm(builder, "vector.reduce.smax", NUMBER, value), WORD
-    )
+
+    def emit(builder: ir.IRBuilder, value: ir.Value) -> Any:
+        if not lanes_of(numbers):
+            return value
+        groups = groups_of(builder, value, numbers)
+        best, *others = (call_llvm(builder, "vector.reduce.smax", NUMBER, each) for each in groups)
+        for other in others:
+            best = call_llvm(builder, "smax", NUMBER, best, other)
+        return builder.sext(best, WORD)
+
+    return types.int64, emit
 
 
 @primitive
 def any_lane(flags: Any) -> Any:
-    if not lanes_of(flags):
-        return flags, lambda _, value: value
-    return types.boolean, lambda builder, value: call_llvm(builder, "vector.reduce.or", FLAG, value)
+    def emit(builder: ir.IRBuilder, value: ir.Value) -> Any:
+        if not lanes_of(flags):
+            return value
+        groups = groups_of(builder, value, flags)
+        found = (call_llvm(builder, "vector.reduce.or", FLAG, each) for each in groups)
+        return functools.reduce(builder.or_, found)
+
+    return types.boolean, emit
 
 
 @primitive

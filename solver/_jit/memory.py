@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import types
 from numpy.typing import NDArray
 
-from cnsolve._jit.lanes import primitive
+from cnsolve._jit.primitives import lane_by_lane, primitive
 from cnsolve._jit.wide_types import NUMBER, WORD, BitsType, in_lanes, joined, lanes_of, parts_as
 
 WORD_BYTES = 8
@@ -51,6 +51,7 @@ def load_byte(address: Any) -> Any:
 
 
 @primitive
+@lane_by_lane
 def load_bits(address: Any, model: Any) -> Any:
     """As many words as `model` has, from the address in each lane."""
     result = BitsType(model.words, lanes_of(address))
@@ -86,6 +87,7 @@ def store(address: Any, content: Any) -> Any:
 
 
 @primitive
+@lane_by_lane
 def prefetch(address: Any) -> Any:
     """Starts to bring the address in each lane into the processor's cache."""
 

@@ -11,6 +11,7 @@ from numba import types
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
+from cnsolve._jit.primitives import lane_by_lane
 from cnsolve._jit.wide_types import (
     WORD_BITS,
     BitsType,
@@ -33,21 +34,27 @@ _PLAIN = (types.Integer, types.Boolean)
 
 
 def _define(function: Any, emit: Emitter, *, arity: int = 2, compares: bool = False) -> None:
+    @lane_by_lane
+    def define(*operands: Any) -> Any:
+        common = common_type(*operands)
+        result = flags_type(lanes_of(common)) if compares else common
+
+        def emit_whole(builder: ir.IRBuilder, *values: ir.Value) -> ir.Value:
+            parts = [
+                parts_as(builder, *pair, common) for pair in zip(values, operands, strict=True)
+            ]
+            return joined(builder, emit(builder, common, *parts), result)
+
+        return result, emit_whole
+
     class Template(AbstractTemplate):  # type: ignore[misc]
         def generic(self, operands: tuple[Any, ...], _keywords: Any) -> Any:
-            if not any(isinstance(each, _OURS) for each in operands):
-                return None
-            common = common_type(*operands)
-            result = flags_type(lanes_of(common)) if compares else common
-            return result(*map(types.unliteral, operands))
+            if any(isinstance(each, _OURS) for each in operands):
+                return define(*operands)[0](*map(types.unliteral, operands))
+            return None
 
     def lower(_context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:
-        common = common_type(*signature.args)
-        operands = [
-            parts_as(builder, value, source, common)
-            for value, source in zip(values, signature.args, strict=True)
-        ]
-        return joined(builder, emit(builder, common, *operands), signature.return_type)
+        return define(*signature.args)[1](builder, *values)
 
     infer_global(function)(Template)
     for kinds in itertools.product(_OURS + _PLAIN, repeat=arity):

@@ -12,6 +12,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import models, register_model
 
 # What kernels are annotated with. The types exist only in compiled code.
@@ -23,6 +24,7 @@ WORD_BITS = 64
 WORD = ir.IntType(WORD_BITS)
 NUMBER = ir.IntType(32)
 FLAG = ir.IntType(1)
+GROUP_LANES = 8
 
 
 class BitsType(types.Type):  # type: ignore[misc]
@@ -47,16 +49,50 @@ def in_lanes(element: ir.Type, lanes: int) -> ir.Type:
     return ir.VectorType(element, lanes) if lanes else element
 
 
-def _represent(numba_type: type, llvm_type: Any) -> None:
-    register_model(numba_type)(
-        lambda manager, each: models.PrimitiveModel(manager, each, llvm_type(each))
+def lane_groups(lanes: int) -> list[int]:
+    """The sizes of the vectors that hold these lanes. LLVM does well with powers of two only."""
+    whole, rest = divmod(lanes, GROUP_LANES)
+    return [GROUP_LANES] * whole + [rest] * (rest > 0)
+
+
+def rounded_lanes(count: int) -> int:
+    """The fewest lanes that hold so many values and make groups of 2, 4 or 8."""
+    rest = count % GROUP_LANES
+    return count - rest + next(size for size in (0, 2, 4, GROUP_LANES) if size >= rest)
+
+
+def with_lanes(numba_type: Any, lanes: int) -> Any:
+    """The type of one group of lanes. A plain value is the same in every group."""
+    if not lanes_of(numba_type):
+        return numba_type
+    if isinstance(numba_type, BitsType):
+        return BitsType(numba_type.words, lanes)
+    return type(numba_type)(lanes)
+
+
+def _llvm_type(numba_type: Any) -> ir.Type:
+    if numba_type.lanes > GROUP_LANES:
+        groups = lane_groups(numba_type.lanes)
+        return ir.LiteralStructType([_llvm_type(with_lanes(numba_type, size)) for size in groups])
+    if isinstance(numba_type, BitsType):  # A vector for each word: no processor has 128-bit lanes.
+        return ir.ArrayType(in_lanes(WORD, numba_type.lanes), numba_type.words)
+    return in_lanes(NUMBER if isinstance(numba_type, NumbersType) else FLAG, numba_type.lanes)
+
+
+for _kind in (BitsType, NumbersType, FlagsType):
+    register_model(_kind)(
+        lambda manager, each: models.PrimitiveModel(manager, each, _llvm_type(each))
     )
 
 
-# Lanes of wide integers are a vector for each word, since no processor has 128-bit lanes.
-_represent(BitsType, lambda bits: ir.ArrayType(in_lanes(WORD, bits.lanes), bits.words))
-_represent(NumbersType, lambda numbers: in_lanes(NUMBER, numbers.lanes))
-_represent(FlagsType, lambda flags: in_lanes(FLAG, flags.lanes))
+def groups_of(builder: ir.IRBuilder, value: ir.Value, numba_type: Any) -> list[ir.Value]:
+    if lanes_of(numba_type) <= GROUP_LANES:
+        return [value]
+    return [builder.extract_value(value, index) for index in range(len(value.type))]
+
+
+def from_groups(builder: ir.IRBuilder, groups: list[ir.Value]) -> ir.Value:
+    return groups[0] if len(groups) == 1 else cgutils.pack_struct(builder, groups)
 
 
 def common_type(*operands: Any) -> Any:
@@ -82,7 +118,7 @@ def numbers_type(lanes: int) -> Any:
 
 
 def parts_as(builder: ir.IRBuilder, value: ir.Value, source: Any, target: Any) -> list[ir.Value]:
-    """The LLVM values that make up `value` once it has the target type: for Bits, its words."""
+    """The LLVM values that make up one group once it has the target type: for Bits, its words."""
     if isinstance(source, BitsType):
         parts = [builder.extract_value(value, index) for index in range(source.words)]
     else:
@@ -103,10 +139,7 @@ def joined(builder: ir.IRBuilder, parts: list[ir.Value], numba_type: Any) -> ir.
     """The inverse of `parts_as`."""
     if not isinstance(numba_type, BitsType):
         return parts[0]
-    value = ir.ArrayType(parts[0].type, len(parts))(ir.Undefined)
-    for index, part in enumerate(parts):
-        value = builder.insert_value(value, part, index)
-    return value
+    return cgutils.pack_array(builder, parts)
 
 
 def resized(builder: ir.IRBuilder, value: ir.Value, element: ir.IntType) -> ir.Value:

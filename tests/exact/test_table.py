@@ -23,6 +23,7 @@ def with_key(layout, key, empty_cells):
 @numba.njit
 def mistakes_one_bit_away(layout, worker, empty_cells):
     mistakes = 0
+    table.prepare_for(worker, 0)
     for seed in range(1, 300):
         key = (layout.nothing | seed * 7919) << 3 | 1
         table.remember(layout, worker, with_key(layout, key, empty_cells), 5, True, 1)

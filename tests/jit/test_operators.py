@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from cnsolve._jit.constants import BitsValue, Constants
-from cnsolve._jit.lanes import as_number, count, lane, where
+from cnsolve._jit.lanes import as_number, count, highest, lane, where
 from cnsolve._jit.memory import load_bits, store
 
 
@@ -19,19 +19,19 @@ class Sizes(Constants):
         return BitsValue(self.words, 0)
 
     @property
-    def four_lanes(self):
-        return BitsValue(self.words, (0, 0, 0, 0))
+    def ten_lanes(self):
+        return BitsValue(self.words, (0,) * 10)
 
 
 @numba.njit
 def compute(sizes, operands, distance, results):
     """Mixes lanes with a plain value, as the search does."""
-    a = load_bits(np.int64(operands[0].ctypes.data), sizes.one_value) | sizes.four_lanes
+    a = load_bits(np.int64(operands[0].ctypes.data), sizes.one_value) | sizes.ten_lanes
     b = load_bits(np.int64(operands[1].ctypes.data), sizes.one_value)
     all_results = (a + b, b - a, a << distance, a >> distance, ~a ^ b, where(a < b, a, b))
     for index, result in enumerate(all_results):
-        store(np.int64(results[index].ctypes.data), lane(result, 3))
-    return lane(count(a), 1), as_number(b >> distance & 0xFF)
+        store(np.int64(results[index].ctypes.data), lane(result, index * 9 % 10))
+    return highest(count(a)), as_number(b >> distance & 0xFF)
 
 
 @pytest.mark.parametrize("words", [1, 3])
