@@ -7,8 +7,9 @@ the second, `0` to end the column. One more `0` ends it.
 
 from cnsolve._exact.bitboard import mirrored
 from cnsolve._exact.layout import Layout
+from cnsolve._exact.node import Node
 from cnsolve._exact.worker import Worker
-from cnsolve._game.scores import win_score
+from cnsolve._game.scores import WIDEST, win_score
 from cnsolve._jit.decorators import inline, subroutine
 from cnsolve._jit.lanes import as_number
 from cnsolve._jit.memory import load_byte
@@ -34,6 +35,26 @@ def book_score(layout: Layout, worker: Worker, mover: Bits, occupied: Bits) -> i
             return value
         second, occupied = mirrored(layout, second), mirrored(layout, occupied)
     return NOT_IN_BOOK
+
+
+@inline
+def bound_from_parents(layout: Layout, worker: Worker, node: Node) -> int:
+    """A lower bound for a position one ply past the book.
+
+    Lifting any top disc of the opponent's gives a parent, whose score is the best of its moves. So
+    the move to here was worth no more than that.
+    """
+    bound = -WIDEST
+    if node.empty_cells + 1 == worker.book_empty_cells:
+        opponent = node.mover ^ node.occupied
+        top_discs = opponent & ~(node.occupied >> 1)
+        while top_discs != 0:
+            disc = top_discs & 0 - top_discs
+            score = book_score(layout, worker, opponent ^ disc, node.occupied ^ disc)
+            if score != NOT_IN_BOOK:
+                bound = max(bound, -score)
+            top_discs ^= disc
+    return bound
 
 
 @inline

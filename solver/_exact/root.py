@@ -12,6 +12,7 @@ from cnsolve._exact.bitboard import (
     playable_cells,
     threat_cells,
 )
+from cnsolve._exact.book_probe import bound_from_parents
 from cnsolve._exact.layout import Layout
 from cnsolve._exact.node import Node, make_node
 from cnsolve._exact.search import search
@@ -77,7 +78,8 @@ def _narrow(layout: Layout, worker: Worker, node: Node, bounds: Scores, window: 
     worker.meets_mirror_images = mirrored(layout, node.mover) & node.occupied & ~node.mover == 0
     table.prepare_for(worker, 0)
     lower, upper = table.look_up(layout, table.locate(layout, worker, node))
-    lower, upper = max(lower, -win_score(empty_cells, 4)), min(upper, win_score(empty_cells, 3))
+    lower = max(lower, -win_score(empty_cells, 4), bound_from_parents(layout, worker, node))
+    upper = min(upper, win_score(empty_cells, 3))
     while True:
         # Teammates write these too. A lost write costs time, but whatever is read is true.
         lower, upper = max(lower, bounds[LOWER]), min(upper, bounds[UPPER])

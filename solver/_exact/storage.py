@@ -14,7 +14,7 @@ from cnsolve._exact.worker import WORKER, Worker
 from cnsolve._jit.memory import WORD_BYTES, aligned_words
 from cnsolve._workers import Stop
 
-NEAR_PLIES = 18
+NEAR_PLIES = 20
 """Positions at most this far from the end of their search go in the near table."""
 NEAR_TABLE_BYTES = 1 << 20
 FIRST_FAR_TABLE_BYTES = 4 << 20

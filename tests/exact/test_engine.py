@@ -39,6 +39,13 @@ def test_the_book_agrees_with_search():
     assert with_book.nodes * 100 < without.nodes
 
 
+def test_bounds_from_parents_in_the_book_agree_with_search():
+    boards = np.array([each.board for each in late_positions(Geometry(), [29], 100, seed=4)])
+    with_book, without = engine(book=True), engine()
+    assert (with_book.scores(boards) == without.scores(boards)).all()
+    assert with_book.nodes < without.nodes
+
+
 def test_a_board_that_no_game_reaches_is_searched_though_the_book_lacks_it():
     grid = "......./......./......./XX..XX./OX..OO./OO..OX."
     assert Solver().score(grid) == Solver(book=False).score(grid)
