@@ -169,4 +169,4 @@ class ExactEngine:
 def _is_open(bounds: Scores, window: Window) -> NDArray[np.bool_]:
     """Where the bounds leave more than one score within the window."""
     clipped = bounds.clip(*window)
-    return np.less(clipped[..., LOWER], clipped[..., UPPER])
+    return clipped[..., LOWER] < clipped[..., UPPER]
