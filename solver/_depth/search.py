@@ -73,10 +73,12 @@ def searcher(rules: Rules) -> Deepen:
             search.stopped = True
             return 0.0
 
-        entry = entry_for(search, key(game))
-        favourite, settled, value = recall(search, entry, key(game), depth, alpha, beta)
-        if settled:
-            return value
+        entry, favourite = 0, NO_MOVE
+        if depth > 1:  # Searching one ply costs less than a visit to the table.
+            entry = entry_for(search, key(game))
+            favourite, settled, value = recall(search, entry, key(game), depth, alpha, beta)
+            if settled:
+                return value
 
         best, best_move = -math.inf, NO_MOVE
         count = list_moves(game, depth, search.moves[ply])
@@ -100,7 +102,8 @@ def searcher(rules: Rules) -> Deepen:
                 if best > alpha:
                     extend_line(search, ply, move)
 
-        remember(search, entry, key(game), depth, best_move, best, alpha, beta)
+        if depth > 1:
+            remember(search, entry, key(game), depth, best_move, best, alpha, beta)
         return best
 
     @inline
