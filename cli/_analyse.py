@@ -92,11 +92,11 @@ def _captions(analysis: "Analysis") -> dict[str, list[str]]:
         captions["score"] = [
             "-" if each is None else str(each[0]) if each[0] == each[1] else "?" for each in bounds
         ]
-    if not analysis.complete:
+    if any(each and each[0] < each[1] and each != analysis.score_bounds for each in bounds):
         captions["at least"] = ["-" if each is None else str(each[0]) for each in bounds]
         captions["at most"] = ["-" if each is None else str(each[1]) for each in bounds]
     if analysis.move_values and not analysis.position.is_over:
-        captions["estimate"] = [
+        captions["value" if analysis.complete else "estimate"] = [
             "-" if value is None else _value_in_brief(value) for value in analysis.move_values
         ]
     return captions

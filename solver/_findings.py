@@ -36,6 +36,11 @@ class Findings:
         return all(lower == upper for lower, upper in self.moves.values())
 
     @property
+    def surest(self) -> int:
+        """The highest score that some known move guarantees."""
+        return max(lower for lower, _ in self.moves.values())
+
+    @property
     def proven_best(self) -> tuple[int, ...]:
         """The columns that no other can beat."""
         return tuple(column for column, (lower, _) in self.moves.items() if lower == self.upper)
@@ -45,11 +50,10 @@ class Findings:
         """The columns proven best; else those surest to win; else those not proven worse."""
         if self.proven_best:
             return self.proven_best
-        surest = max(lower for lower, _ in self.moves.values())
         return tuple(
             column
             for column, (lower, upper) in self.moves.items()
-            if (lower == surest if surest > 0 else upper >= self.lower)
+            if (lower == self.surest if self.surest > 0 else upper >= self.lower)
         )
 
     def add_proof(self, proof: "Proof") -> None:
@@ -69,7 +73,7 @@ class Findings:
             column: (max(lower, lowers[column]), min(upper, uppers[column], self.upper))
             for column, (lower, upper) in self.moves.items()
         }
-        self.lower = max(self.lower, *(lower for lower, _ in self.moves.values()))
+        self.lower = max(self.lower, self.surest)
         self.upper = min(self.upper, max(upper for _, upper in self.moves.values()))
 
     def analysis(self, seconds: float, heuristic: Heuristic | None, depth: int | None) -> Analysis:

@@ -13,7 +13,8 @@ MAX_EVALUATION = 1e9
 MAX_GAME_MOVES = 1024
 MAX_STATE_BYTES = 4096
 MAX_MATCH_GAMES = 1_000_000
-MAX_SECONDS = 1_000_000
+MAX_NUMBER = 1_000_000
+"""The most seconds, and the highest temperature."""
 MAX_LINE_CHARACTERS = 65_536
 MAX_CENSUS_BITS = 62
 """Counting positions and building books need `2 * plies + width` to be no more than this."""
@@ -39,8 +40,19 @@ def whole_number(name: str, value: object, lowest: int, highest: int | None = No
     raise OptionError(f"{name} must be a whole number {allowed}, not {value!r}")
 
 
-def real_number(name: str, value: object, highest: float = MAX_SECONDS) -> float:
+def real_number(name: str, value: object, highest: int = MAX_NUMBER) -> float:
     """`value` as a float, or an OptionError unless it is a number from 0 to `highest`."""
     if isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) <= highest:
         return float(value)
-    raise OptionError(f"{name} must be a number from 0 to {highest:,.0f}, not {value!r}")
+    raise OptionError(f"{name} must be a number from 0 to {highest:,}, not {value!r}")
+
+
+def positive_seconds(name: str, value: object) -> float:
+    if seconds := real_number(name, value):
+        return seconds
+    raise OptionError(f"{name} must be more than 0 seconds")
+
+
+def time_limit(time: object) -> float | None:
+    """A search's seconds, checked. None and 0 both mean no limit, and become None."""
+    return None if time is None else real_number("time", time) or None

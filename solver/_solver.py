@@ -25,7 +25,7 @@ from cnsolve._game.boards import checked_boards
 from cnsolve._game.geometry import STANDARD, Geometry
 from cnsolve._game.position import Position
 from cnsolve._game.scores import Scores
-from cnsolve._limits import MAX_DEPTH, real_number, whole_number
+from cnsolve._limits import MAX_DEPTH, time_limit, whole_number
 from cnsolve._progress import Progress
 from cnsolve._resources import memory_budget, thread_count
 from cnsolve._workers import Stop
@@ -136,7 +136,7 @@ class Solver:
 
         With `depth`, only the depth-limited engine searches, and no further than that.
         """
-        time = None if time is None else real_number("time", time) or None
+        time = time_limit(time)
         return self._analyse(position, Stop(), time=time, depth=depth, heuristic=heuristic)
 
     def _analyse(

@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Any
 from cnsolve._agents.protocol import Agent
 from cnsolve._depth.choice import DEFAULT_HEURISTIC, heuristic_name
 from cnsolve._errors import OptionError
-from cnsolve._limits import MAX_DEPTH, MAX_LINE_CHARACTERS, real_number, whole_number
+from cnsolve._limits import (
+    MAX_DEPTH,
+    MAX_LINE_CHARACTERS,
+    positive_seconds,
+    real_number,
+    whole_number,
+)
 
 if TYPE_CHECKING:
     from cnsolve._solver import Solver
@@ -104,12 +110,6 @@ def build_agent(
             return searching.PerfectAgent(random, solver, stop, **options)
         case _:
             return searching.BestAgent(random, solver, stop, **options)
-
-
-def positive_seconds(name: str, value: object) -> float:
-    if seconds := real_number(name, value):
-        return seconds
-    raise OptionError(f"{name} must be more than 0 seconds")
 
 
 def _given_options(kind: str, text: str) -> dict[str, object]:

@@ -16,7 +16,7 @@ from cnsolve._limits import MAX_DEPTH
 from cnsolve._solver import Solver
 from cnsolve._workers import Stop
 
-_SOLVABLE_CELLS = 48
+_QUICKLY_SOLVABLE_CELLS = 48
 """With more empty cells than this, `best` does not spend a move's time on trying for a proof."""
 _PROOF_SHARE = 0.6
 
@@ -87,7 +87,8 @@ class BestAgent(SearchingAgent):
 
     def _choose(self, solver: Solver, position: Position) -> int:
         findings = Findings(position)
-        try_proof = position.geometry.fits_exact_engine and findings.empty_cells <= _SOLVABLE_CELLS
+        within_reach = findings.empty_cells <= _QUICKLY_SOLVABLE_CELLS
+        try_proof = within_reach and position.geometry.fits_exact_engine
         solver._depth.prepare(STRONGEST_HEURISTIC)
         if try_proof:
             solver._exact.prepare()
@@ -96,7 +97,7 @@ class BestAgent(SearchingAgent):
         if try_proof:
             turn = Stop(_PROOF_SHARE * stop.seconds_left(), stop)
             findings.add_proof(solver._exact.prove(position.board, turn, Goal.BEST_MOVES))
-            if findings.lower > 0:
+            if findings.surest > 0:
                 return self.random.choice(findings.contenders)
 
         # Among moves that draw or lose alike, the heuristic finds those that are hardest to meet.

@@ -6,7 +6,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,9 @@ from cnsolve._depth.choice import Heuristic
 from cnsolve._depth.grid import Grid, key_words, new_grid
 from cnsolve._depth.heuristics import HEURISTICS, Weights
 from cnsolve._depth.results import Estimate, MoveValues
-from cnsolve._depth.state import Search, new_search, outcome_of
+from cnsolve._depth.state import Search, new_search, outcome_of, take_nodes
 from cnsolve._depth.users import users_board_searcher
-from cnsolve._depth.values import WIN, are_decided, reported
+from cnsolve._depth.values import WIN, is_decided, reported
 from cnsolve._game import boards as batch
 from cnsolve._game.boards import Boards
 from cnsolve._game.geometry import Geometry
@@ -115,7 +115,7 @@ class DepthEngine:
 
         when_over = np.where(batch.verdicts(self._geometry, boards), -WIN, 0.0)
         best = np.where(legal.any(axis=1), np.fmax.reduce(values, axis=1), when_over)
-        proven = are_decided(best) | (batch.plies(boards) + depth >= self._geometry.cells)
+        proven = is_decided(best) | (batch.plies(boards) + depth >= self._geometry.cells)
         return MoveValues(reported(best), reported(values), proven)
 
     def evaluate(self, position: Position, heuristic: str, viewer: int) -> float:
@@ -132,8 +132,6 @@ class DepthEngine:
             search = new_search(key_words(self._geometry), self._memory_per_thread)
             workspace = _Workspace(search, new_grid(self._geometry, weights))
         yield workspace
-        nodes = cast(Any, workspace.search)["nodes"]
         with self._lock:
-            self.nodes += int(nodes[0])
-            nodes[0] = 0
+            self.nodes += take_nodes(workspace.search)
             idle.append(workspace)

@@ -17,7 +17,7 @@ from cnsolve._errors import OptionError, PositionError
 from cnsolve._game.rules import opponent
 from cnsolve._jit.decorators import inline
 from cnsolve._jit.records import Box, Floats, Int16s, Int64s
-from cnsolve._limits import MAX_DEPTH, MAX_GAME_MOVES, MAX_STATE_BYTES, real_number, whole_number
+from cnsolve._limits import MAX_DEPTH, MAX_GAME_MOVES, MAX_STATE_BYTES, time_limit, whole_number
 from cnsolve._resources import memory_budget
 from cnsolve._workers import Stop, run_workers
 
@@ -63,7 +63,7 @@ class Game:
         """Values each move of `player`, searching to the end, to `depth`, or for `time` seconds."""
         player = whole_number("player", player, 1, 2)
         depth = MAX_DEPTH if depth is None else whole_number("depth", depth, 1, MAX_DEPTH)
-        time = None if time is None else real_number("time", time) or None
+        time = time_limit(time)
         stack = _new_stack(state, player, depth)
         search = new_search(len(stack.key), memory_budget(None))
         moves, values = np.empty(MAX_GAME_MOVES, np.int16), np.empty(MAX_GAME_MOVES)

@@ -34,11 +34,13 @@ class Search:
     """Whether the present iteration has had to evaluate a position."""
     finished: bool
     """Whether searching on, up to the depth asked for, would change nothing."""
+
+    # The result of the last whole iteration.
     depth: int
     values: Annotated[Floats, MAX_GAME_MOVES]
     line: Annotated[Int16s, MAX_DEPTH]
     line_length: int
-    """With `depth`, `values` (by move) and `line`, the result of the last whole iteration."""
+
     new_values: Annotated[Floats, MAX_GAME_MOVES]
     cutoffs: Annotated[Int64s, 2, MAX_GAME_MOVES]
     """How much each side's moves have refuted so far."""
@@ -46,6 +48,7 @@ class Search:
     lines: Annotated[Int16s, MAX_DEPTH + 1, MAX_DEPTH]
     """The best line from the node at each ply is `lines[ply, ply : line_ends[ply]]`."""
     moves: Annotated[Int16s, MAX_DEPTH, MAX_GAME_MOVES]
+
     key_words: int
     usable_slots: int
     slots: int
@@ -177,3 +180,10 @@ def outcome_of(search: Box[Search]) -> tuple[list[int], int, bool, int]:
     fields = cast(Any, search)[0]
     line = fields["line"][: fields["line_length"]].tolist()
     return line, int(fields["depth"]), bool(fields["finished"]), int(fields["nodes"])
+
+
+def take_nodes(search: Box[Search]) -> int:
+    """The nodes searched since they were last taken."""
+    counter = cast(Any, search)["nodes"]
+    nodes, counter[0] = int(counter[0]), 0
+    return nodes

@@ -4,8 +4,9 @@ Inside, a win on the k-th ply from the root is `WIN - k`, far above any heuristi
 estimate outranks a proven result. Outside it is `1,000,000 / (k + 1)`.
 """
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import NDArray
 
 from cnsolve._game.scores import UNPLAYABLE, win_score
 from cnsolve._jit.decorators import inline
@@ -17,19 +18,15 @@ _REPORTED_WIN = 1_000_000
 
 
 @inline
-def is_decided(value: float) -> bool:
-    """Whether a value is a proven win or loss."""
-    return abs(value) > MAX_EVALUATION
-
-
-def are_decided(values: Floats) -> NDArray[np.bool_]:
-    return np.abs(values) > MAX_EVALUATION
+def is_decided(value: float | Floats) -> Any:
+    """Whether a value, or each of an array, is a proven win or loss."""
+    return np.abs(value) > MAX_EVALUATION
 
 
 def reported(values: Floats) -> Floats:
     plies = WIN - np.abs(values)
     discounted = np.copysign(_REPORTED_WIN / (plies + 1), values)
-    return np.where(are_decided(values), discounted, values) + 0.0  # Adding zero clears -0.0.
+    return np.where(is_decided(values), discounted, values) + 0.0  # Adding zero clears -0.0.
 
 
 def score_bounds(values: Floats, depth: int, empty_cells: int) -> tuple[list[int], list[int]]:

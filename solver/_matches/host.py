@@ -8,11 +8,14 @@ import os
 import pickle
 import random
 import sys
+import threading
+from contextlib import suppress
 from numbers import Integral
 from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
+import psutil
 
 from cnsolve._agents.names import AgentSpec, build_agent
 from cnsolve._agents.protocol import Agent
@@ -72,12 +75,22 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
+    threading.Thread(
+        target=_end_with_referee, args=[psutil.Process().parent()], daemon=True
+    ).start()
     host = Host()
-    while calls.peek(1):
-        method, arguments = pickle.load(calls)
-        try:
-            reply = getattr(host, method)(*arguments)
-        except CnsolveError as error:
-            reply = error
-        pickle.dump(reply, replies)
-        replies.flush()
+    with suppress(EOFError, BrokenPipeError), replies:
+        while True:
+            method, arguments = pickle.load(calls)
+            try:
+                reply = getattr(host, method)(*arguments)
+            except CnsolveError as error:
+                reply = error
+            pickle.dump(reply, replies)
+            replies.flush()
+
+
+def _end_with_referee(referee: psutil.Process) -> None:
+    """A referee that is killed cannot end its hosts, and a search may run for days."""
+    referee.wait()
+    os._exit(0)

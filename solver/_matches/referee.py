@@ -10,11 +10,11 @@ from random import Random
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from cnsolve._agents.names import AgentSpec, parse_agent, positive_seconds
+from cnsolve._agents.names import AgentSpec, parse_agent
 from cnsolve._errors import OptionError
 from cnsolve._game.geometry import STANDARD, Geometry
 from cnsolve._game.position import Position
-from cnsolve._limits import MAX_MATCH_GAMES, MIN_MEMORY, whole_number
+from cnsolve._limits import MAX_MATCH_GAMES, MIN_MEMORY, positive_seconds, whole_number
 from cnsolve._matches.host import Answer, prepare_agents
 from cnsolve._matches.hosting import HostEndedError, HostProcess
 from cnsolve._matches.results import GameRecord, Pairing

@@ -2,6 +2,7 @@ import random
 import sys
 from collections import Counter
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,6 +10,7 @@ from support import random_position
 
 from cnsolve import Geometry, OptionError, Position, PositionError, Solver, make_agent
 from cnsolve._agents.names import build_agent, parse_agent
+from cnsolve._exact.proof import Proof
 from cnsolve._workers import Stop
 
 NAMES = ["random", "rules", "minimax", "perfect", "perfect:temperature=2", "best:time=0.02"]
@@ -67,6 +69,14 @@ def test_perfect_and_best_keep_the_score():
         scores = solver.move_scores(position)
         for name in "perfect", "best:time=20":
             assert scores[make_agent(name).choose(position)] == scores.max()
+
+
+def test_best_searches_on_when_a_win_is_proven_but_not_its_move(monkeypatch):
+    solver = Solver()
+    vague = Proof(1, 19, np.full(7, -18), np.full(7, 19), ())
+    monkeypatch.setattr(solver._exact, "prove", lambda *_: vague)
+    agent = build_agent(parse_agent("best:time=20"), seed=0, solver=solver)
+    assert {agent.choose(Position.parse("4455")) for _ in range(20)} == {2, 5}
 
 
 @pytest.mark.parametrize("name", ["random", "rules", "minimax:depth=2", "best:time=0.001"])
