@@ -1,10 +1,8 @@
-"""Fits the weights of the `parity` heuristic, and prints them for solver/_depth/heuristics.py.
+"""Fits the weights of the `parity` heuristic, and prints them for solver/_depth/parity_weights.py.
 
 The present heuristic plays itself from random openings on several boards. A logistic regression
 then predicts each game's result from its quiet positions.
 """
-
-import argparse
 
 import numba
 import numpy as np
@@ -12,17 +10,23 @@ import numpy as np
 from cnsolve import Geometry, Solver
 from cnsolve._depth.evaluation import evaluate
 from cnsolve._depth.grid import load, new_grid
-from cnsolve._depth.heuristics import Threat, parity_weights
+from cnsolve._depth.heuristics import Threat, parity
 from cnsolve._game.boards import legal_moves, played, plies, verdicts
 
-GEOMETRIES = [(7, 6, 4), (8, 7, 4), (10, 8, 4), (7, 6, 5), (9, 7, 5), (10, 8, 5)]
-WINDOW_SHAPE = (2, 4, 4)
+GAMES = {
+    "FOR_SHORT_LINES": {(7, 6, 4): 3000, (8, 7, 4): 1000, (10, 8, 4): 1500},
+    "FOR_LONG_LINES": {(7, 6, 5): 6000, (9, 7, 5): 800, (10, 8, 5): 800},
+}
+DEPTH = 5
+SHARE_KEPT = 0.3
+"""Of a game's positions, since neighbours say much the same."""
+WINDOW_SHAPE = (2, 4, 8)
 WINDOW_WEIGHTS = int(np.prod(WINDOW_SHAPE))
 WEIGHTS = WINDOW_WEIGHTS + len(Threat)
 RIDGE = 30
 
 
-def self_play(geometry, games, depth, rng):
+def self_play(geometry, games, rng):
     """The positions after each game's opening, and the opener's result in that game."""
     solver = Solver(geometry)
     boards = np.zeros((games, geometry.cells), np.int8)
@@ -32,10 +36,12 @@ def self_play(geometry, games, depth, rng):
         in_opening = plies(boards[active]) < opening[active]
         values = np.where(legal_moves(geometry, boards[active]), 0.0, np.nan)
         found = solver.move_value_boards(
-            boards[active[~in_opening]], depth=depth, heuristic="parity"
+            boards[active[~in_opening]], depth=DEPTH, heuristic="parity"
         )
         values[~in_opening] = found.move_values
-        undecided = active[~in_opening][~found.proven]
+        undecided = active[~in_opening][
+            ~found.proven & (rng.random(len(found.proven)) < SHARE_KEPT)
+        ]
         seen.append(boards[undecided])
         game_of.append(undecided)
         columns = np.nanargmax(values + rng.random(values.shape) / 2, axis=1)
@@ -61,7 +67,7 @@ def features(geometry, boards):
     """The heuristic is linear, so each feature is its value with that weight 1 and the rest 0."""
     columns = []
     for unit in np.eye(WEIGHTS, dtype=int):
-        weights = parity_weights(unit[:WINDOW_WEIGHTS].reshape(WINDOW_SHAPE), unit[WINDOW_WEIGHTS:])
+        weights = parity(unit[:WINDOW_WEIGHTS].reshape(WINDOW_SHAPE), unit[WINDOW_WEIGHTS:])
         columns.append(evaluate_all(new_grid(geometry, weights), boards, opener(geometry)))
     return np.column_stack(columns)
 
@@ -76,27 +82,21 @@ def logistic_regression(inputs, results):
     return weights
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=1500, help="on each board")
-    parser.add_argument("--depth", type=int, default=5)
-    arguments = parser.parse_args()
-    rng = np.random.default_rng(0)
-
+def fit(games_by_size, rng):
     inputs, results = [], []
-    for number, size in enumerate(GEOMETRIES):
+    for number, (size, games) in enumerate(games_by_size.items()):
         geometry = Geometry(*size)
-        boards, outcomes = self_play(geometry, arguments.games, arguments.depth, rng)
+        boards, outcomes = self_play(geometry, games, rng)
         # Having the move is worth something, but the same to every position at a search's horizon.
-        turn = np.eye(2 * len(GEOMETRIES))[2 * number + plies(boards) % 2]
+        turn = np.eye(2 * len(games_by_size))[2 * number + plies(boards) % 2]
         inputs.append(np.hstack([features(geometry, boards), turn]))
         results.append(outcomes)
-
     fitted = logistic_regression(np.vstack(inputs), np.concatenate(results))
     hundredths = np.rint(100 * fitted[:WEIGHTS]).astype(int)
-    print("_PARITY_WINDOWS =", hundredths[:WINDOW_WEIGHTS].reshape(WINDOW_SHAPE).tolist())
-    print("_PARITY_THREATS =", hundredths[WINDOW_WEIGHTS:].tolist())
+    windows, threats = np.split(hundredths, [WINDOW_WEIGHTS])
+    return windows.reshape(WINDOW_SHAPE).tolist(), threats.tolist()
 
 
 if __name__ == "__main__":
-    main()
+    for name, games_by_size in GAMES.items():
+        print(name, "=", fit(games_by_size, np.random.default_rng(0)), flush=True)

@@ -13,7 +13,7 @@ import numpy as np
 from cnsolve._depth import kernels
 from cnsolve._depth.choice import Heuristic
 from cnsolve._depth.grid import Grid, key_words, new_grid
-from cnsolve._depth.heuristics import HEURISTICS, Weights
+from cnsolve._depth.heuristics import weights_of
 from cnsolve._depth.results import Estimate, MoveValues
 from cnsolve._depth.state import Search, new_search, outcome_of, take_nodes
 from cnsolve._depth.users import users_board_searcher
@@ -44,7 +44,7 @@ class DepthEngine:
         self._geometry = geometry
         self._threads = threads
         self._memory_per_thread = memory // threads
-        self._idle: defaultdict[Weights, list[_Workspace]] = defaultdict(list)
+        self._idle: defaultdict[str | None, list[_Workspace]] = defaultdict(list)
         self._prepared: dict[Heuristic, kernels.SearchBoards] = {}
         self._lock = threading.Lock()
 
@@ -124,12 +124,13 @@ class DepthEngine:
 
     @contextmanager
     def _workspace(self, heuristic: Heuristic) -> Iterator[_Workspace]:
-        weights = HEURISTICS[heuristic] if isinstance(heuristic, str) else Weights()
+        name = heuristic if isinstance(heuristic, str) else None
         with self._lock:
-            idle = self._idle[weights]
+            idle = self._idle[name]
             workspace = idle.pop() if idle else None
         if workspace is None:
             search = new_search(key_words(self._geometry), self._memory_per_thread)
+            weights = weights_of(name, self._geometry.connect)
             workspace = _Workspace(search, new_grid(self._geometry, weights))
         yield workspace
         with self._lock:

@@ -44,7 +44,7 @@ class Grid:
     threat_rule: int
     threat_worth: Annotated[Int32s, len(Threat)]
     column_worth: Annotated[Int32s, MAX_SIDE]
-    window_worth: Annotated[Int32s, 2, CODES]
+    window_worth: Annotated[Int16s, 2, CODES]
 
     # The position.
     viewer: int

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cnsolve._depth.windows import CODES, Holdings, holdings
+from cnsolve._depth.parity_weights import FOR_LONG_LINES, FOR_SHORT_LINES
+from cnsolve._depth.windows import CODES, Holdings, Kind, all_holdings
 
 Worth = NDArray[np.int64]
 
@@ -31,62 +32,61 @@ class Threat(IntEnum):
 
 
 class Weights(NamedTuple):
-    window: Callable[[Holdings, int, bool, bool], Worth] | None = None
-    """Given the line length, whether the holder is the viewer, and whether they fill the board."""
+    window: Callable[[Holdings, bool, bool], Worth] | None = None
+    """Given whether the holder is the viewer, and whether they would place the last disc."""
     centre_disc: int = 0
     threat_rule: ThreatRule = ThreatRule.IGNORED
     threats: tuple[int, ...] = ()
 
 
-def window_worth(weights: Weights, connect: int, cells: int) -> Worth:
+def weights_of(heuristic: str | None, connect: int) -> Weights:
+    """Without a heuristic, nothing is worth anything."""
+    if heuristic == "parity":
+        return parity(*(FOR_SHORT_LINES if connect <= 4 else FOR_LONG_LINES))
+    return _CLASSICS[heuristic] if heuristic else Weights()
+
+
+def window_worth(weights: Weights, connect: int, cells: int) -> NDArray[np.int16]:
     """Each code's worth from the view of either player, as `(2, CODES)`."""
-    worth = np.zeros((2, CODES), np.int64)
+    worth, held = np.zeros((2, CODES), np.int16), all_holdings(connect)
     if weights.window:
         for holder in (1, 2):
-            held, moves_last = holdings(holder), holder % 2 == cells % 2
-            worth[holder - 1] += weights.window(held, connect, True, moves_last)
-            worth[2 - holder] -= weights.window(held, connect, False, moves_last)
+            codes, is_closer = held.codes(holder), holder % 2 == cells % 2
+            worth[holder - 1, codes] = weights.window(held, True, is_closer)
+            worth[2 - holder, codes] = -weights.window(held, False, is_closer)
     return worth
 
 
-def _rays(held: Holdings, connect: int, own: bool, moves_last: bool) -> Worth:
-    # A ray is a window seen from a disc at its end: 1 for each other cell, and 1 more if a disc.
-    return (held.first + held.last) * (connect - 1 + held.discs - 1)
-
-
-def _windows(held: Holdings, connect: int, own: bool, moves_last: bool) -> Worth:
-    one_short, two_short = (100, 10) if own else (120, 12)
-    missing = connect - held.discs
-    return np.select([held.discs == 0, missing <= 1, missing == 2], [0, one_short, two_short], 1)
-
-
-def _runs(held: Holdings, connect: int, own: bool, moves_last: bool) -> Worth:
-    missing = connect - held.discs
-    factor: Worth = np.select([missing == 0, missing == 1], [1000, 100], 1)
-    return held.first * held.discs * factor
-
-
-def parity_weights(windows: ArrayLike, threats: Sequence[int]) -> Weights:
-    """`windows` is indexed by the holder (opener or closer), the discs missing and the Kind."""
+def parity(windows: ArrayLike, threats: Sequence[int]) -> Weights:
+    """`windows` is laid out as in parity_weights.py, and `threats` is in the order of Threat."""
     table = np.array(windows)
 
-    def window(held: Holdings, connect: int, own: bool, moves_last: bool) -> Worth:
-        missing = np.clip(connect - held.discs, 1, table.shape[1])
-        worth: Worth = table[int(moves_last), missing - 1, held.kind]
-        return worth * (held.discs > 0)
+    def window(held: Holdings, own: bool, is_closer: bool) -> Worth:
+        missing = held.missing.clip(1, table.shape[1])
+        odd_gaps = np.minimum(held.odd_gaps * missing // held.missing.clip(1), missing)
+        upright, flat = held.kind == Kind.UPRIGHT, held.kind == Kind.FLAT
+        shape = np.select([upright, flat], [0, 1 + (odd_gaps > 0)], 3 + odd_gaps)
+        worth: Worth = table[int(is_closer), missing - 1, shape]
+        return worth
 
     return Weights(window, threat_rule=ThreatRule.BY_PARITY, threats=tuple(threats))
 
 
-# Hundredths of the log odds of winning, as fitted by benchmarks/fit_parity.py.
-_PARITY_WINDOWS = [
-    [[5, 10, 11, 2], [9, 40, 18, 16], [1, 18, 8, 7], [1, 5, 5, -1]],
-    [[10, 9, 12, 12], [32, 15, 19, 7], [15, 5, 7, 3], [4, 3, 5, 0]],
-]
-_PARITY_THREATS = [132, 43, 30, 35, 51, 150, 102]
+def _rays(held: Holdings, own: bool, is_closer: bool) -> Worth:
+    # A ray is the rest of a window, seen from a disc at its end.
+    return (held.first + held.last) * (held.missing + 2 * (held.discs - 1))
 
-HEURISTICS = {
-    "parity": parity_weights(_PARITY_WINDOWS, _PARITY_THREATS),
+
+def _runs(held: Holdings, own: bool, is_closer: bool) -> Worth:
+    factor: Worth = np.select([held.missing == 0, held.missing == 1], [1000, 100], 1)
+    return held.first * held.discs * factor
+
+
+def _windows(held: Holdings, own: bool, is_closer: bool) -> Worth:
+    return np.select([held.missing <= 1, held.missing == 2], [100, 10] if own else [120, 12], 1)
+
+
+_CLASSICS = {
     "rays": Weights(_rays),
     "runs": Weights(_runs),
     "threats": Weights(threat_rule=ThreatRule.BY_DROPS),

@@ -5,8 +5,6 @@ from depth import reference
 from support import random_position
 
 from cnsolve import Geometry, OptionError, Position, Solver
-from cnsolve._depth.choice import HEURISTIC_NAMES
-from cnsolve._depth.heuristics import HEURISTICS
 
 SOLVER = Solver()
 
@@ -83,6 +81,5 @@ def test_parity_prefers_the_threat_that_wins_the_endgame():
 
 
 def test_unknown_heuristic_lists_the_valid_ones():
-    assert tuple(HEURISTICS) == HEURISTIC_NAMES
     with pytest.raises(OptionError, match="parity, rays, runs, threats, windows"):
         SOLVER.analyse("4", depth=2, heuristic="magic")
