@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from cnsolve._agents.names import build_agent, parse_agent
@@ -12,7 +13,13 @@ from cnsolve._agents.protocol import Agent
 from cnsolve._errors import DatasetError, OptionError
 from cnsolve._game.boards import plies
 from cnsolve.data._dataset import Dataset, PathLike, as_dataset
-from cnsolve.data._graded import Graded, GradedAgent, PredictionsByPosition, PredictionsInOrder
+from cnsolve.data._graded import (
+    Graded,
+    GradedAgent,
+    PredictionsByPosition,
+    PredictionsInOrder,
+    Rows,
+)
 from cnsolve.data._input.predictions import NO_COLUMN, Moves, array_predictions, read_predictions
 from cnsolve.data._labelling.labeller import Resources
 from cnsolve.data._progress import StageProgress, unreported
@@ -119,7 +126,9 @@ def _sums_by_ply(
         def tick(row: int, before: int = done) -> None:
             progress("grading", before + row, total)
 
-        moves = graded.moves(table, boards, in_play, tick)
+        has_moves = "moves" in table.column_names
+        strings = table["moves"].combine_chunks() if has_moves else pa.nulls(len(table))
+        moves = graded.moves(Rows(boards, strings, in_play, tick))
         np.add.at(sums, plies(boards[in_play]), _marks(per_move[in_play], moves[in_play]))
         tick(len(table))
         done += len(table)

@@ -1,7 +1,7 @@
 """Whatever is graded, as something that picks a column for each row."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -19,14 +19,17 @@ from cnsolve.data._keys import Keys, keys_of
 from cnsolve.data._lines import read_move_strings
 
 
+class Rows(NamedTuple):
+    boards: Boards
+    move_strings: pa.Array
+    """Null where the dataset has none."""
+    in_play: NDArray[np.bool_]
+    tick: Callable[[int], None]
+    """Takes how many of them are done."""
+
+
 class Graded(Protocol):
-    def moves(
-        self,
-        table: pa.Table,
-        boards: Boards,
-        in_play: NDArray[np.bool_],
-        tick: Callable[[int], None],
-    ) -> Moves:
+    def moves(self, rows: Rows) -> Moves:
         """A column for each row, of which only those `in_play` count."""
 
     def finish(self, saw_all_rows: bool) -> None:
@@ -38,26 +41,18 @@ class GradedAgent:
         self._agent = agent
         self._geometry = geometry
 
-    def moves(
-        self,
-        table: pa.Table,
-        boards: Boards,
-        in_play: NDArray[np.bool_],
-        tick: Callable[[int], None],
-    ) -> Moves:
-        geometry, moves = self._geometry, np.full(len(boards), NO_COLUMN, np.int8)
-        history = table["moves"].combine_chunks() if "moves" in table.column_names else None
-        if history is not None:
-            reached, is_known = read_move_strings(geometry, history)
-            is_known &= (reached == boards).all(axis=1)
-        for row in np.flatnonzero(in_play).tolist():
-            if history is not None and is_known[row]:
-                position = Position.parse(str(history[row]), geometry)
+    def moves(self, rows: Rows) -> Moves:
+        geometry, moves = self._geometry, np.full(len(rows.boards), NO_COLUMN, np.int8)
+        reached, is_read = read_move_strings(geometry, rows.move_strings)
+        has_history = is_read & (reached == rows.boards).all(axis=1)
+        for row in np.flatnonzero(rows.in_play).tolist():
+            if has_history[row]:
+                position = Position.parse(str(rows.move_strings[row]), geometry)
             else:
-                position = trusted_position(geometry, boards[row], None, 0)
+                position = trusted_position(geometry, rows.boards[row], None, 0)
             column = legal_choice(self._agent, position)
             moves[row] = NO_COLUMN if column is None else column
-            tick(row + 1)
+            rows.tick(row + 1)
         return moves
 
     def finish(self, saw_all_rows: bool) -> None:
@@ -69,16 +64,10 @@ class PredictionsInOrder:
         self._predictions = predictions
         self._rows = 0
 
-    def moves(
-        self,
-        table: pa.Table,
-        boards: Boards,
-        in_play: NDArray[np.bool_],
-        tick: Callable[[int], None],
-    ) -> Moves:
-        given = self._predictions.moves[self._rows : self._rows + len(boards)]
-        self._rows += len(boards)
-        return np.pad(given, (0, len(boards) - len(given)))
+    def moves(self, rows: Rows) -> Moves:
+        given = self._predictions.moves[self._rows :][: len(rows.boards)]
+        self._rows += len(rows.boards)
+        return np.pad(given, (0, len(rows.boards) - len(given)))  # `finish` refuses too few.
 
     def finish(self, saw_all_rows: bool) -> None:
         given = len(self._predictions.moves)
@@ -106,19 +95,13 @@ class PredictionsByPosition:
                 "are different moves for one position"
             )
 
-    def moves(
-        self,
-        table: pa.Table,
-        boards: Boards,
-        in_play: NDArray[np.bool_],
-        tick: Callable[[int], None],
-    ) -> Moves:
-        keys = _sortable(keys_of(self._geometry, boards, mirror_invariant=False))
+    def moves(self, rows: Rows) -> Moves:
+        keys = _sortable(keys_of(self._geometry, rows.boards, mirror_invariant=False))
         nearest = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
         is_there = self._keys[nearest] == keys
-        for row in np.flatnonzero(in_play & ~is_there)[:1]:
-            moves = table["moves"][row].as_py() if "moves" in table.column_names else None
-            position = moves or Position.from_board(boards[row], self._geometry)
+        for row in np.flatnonzero(rows.in_play & ~is_there)[:1]:
+            moves = rows.move_strings[row].as_py()
+            position = moves or Position.from_board(rows.boards[row], self._geometry)
             raise DatasetError(
                 f"{self._name} has no prediction for the position {position}; "
                 "to grade one split only, use --subset"

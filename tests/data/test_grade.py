@@ -1,8 +1,9 @@
 import json
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
-from data_support import generate, read_rows
+from data_support import generate, read_rows, read_table
 
 from cnsolve import UNPLAYABLE, CnsolveError, DatasetError, data
 
@@ -47,6 +48,12 @@ def test_every_figure_against_a_plain_count(one_file, rows):
         assert accuracy.random_keeps_outcome == pytest.approx(
             (np.sum(keeps, 1) / legal.sum(1)).mean()
         )
+
+
+def test_a_dataset_without_move_strings(one_file, tmp_path):
+    pq.write_table(read_table(one_file).drop_columns("moves"), tmp_path / "bare.parquet")
+    bare, full = (data.grade(each, agent="rules") for each in (tmp_path / "bare.parquet", one_file))
+    assert bare == full
 
 
 def test_a_move_off_the_board_is_wrong(one_file):
