@@ -16,6 +16,9 @@ from typing import Any, NamedTuple
 
 import psutil
 
+from cnsolve import Geometry, Solver, data
+from cnsolve.data._keys import PositionSet
+
 HUGE = 500_000_000
 LATE_PLIES = "32:38"
 SMALL_TABLE = "8MB"
@@ -30,8 +33,6 @@ class Measurement(NamedTuple):
 
 
 def measure(rows: int, options: dict[str, Any]) -> Measurement:
-    from cnsolve import Solver, data
-
     solving, peak, solve = 0.0, 0, Solver.move_score_boards
 
     def timed_solve(*arguments: Any, **keywords: Any) -> Any:
@@ -86,7 +87,9 @@ def main() -> None:
     print(f"and {growth:.1f} bytes of memory for each further row.")
     solving = default.solving_seconds / arguments.default_rows * HUGE / 3600
     rest = (large.seconds - large.solving_seconds) / many * HUGE / 3600
-    memory, disk = growth * HUGE / 2**30, default.disk_bytes / arguments.default_rows * HUGE / 2**30
+    # At the sizes measured, the buffers of the last stage hide part of the set of positions.
+    memory = max(growth * HUGE, PositionSet.bytes_for(Geometry(), HUGE)) / 2**30
+    disk = default.disk_bytes / arguments.default_rows * HUGE / 2**30
     print(f"{HUGE:,} rows at 8:36 would take {solving:.0f} thread-hours of solving,")
     print(f"{rest:.1f} hours for the rest, {memory:.1f} GB more memory and {disk:.0f} GB of disk.")
 

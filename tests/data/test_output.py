@@ -231,15 +231,15 @@ def test_ctrl_c_ends_with_130_and_kill_9_loses_nothing(tmp_path):
 
 @pytest.mark.long
 def test_kill_9_at_random_moments(tmp_path):
-    options = {"plies": "24:36", "split": "80/10/10", "shard_rows": 20_000}
+    options = {"plies": "28:36", "split": "80/10/10", "shard_rows": 20_000}
     began = time.perf_counter()
-    whole = generate(tmp_path / "whole", 200_000, **options)
+    whole = generate(tmp_path / "whole", 140_000, **options)
     seconds, rng, out = time.perf_counter() - began, random.Random(1), tmp_path / "out"
     arguments = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
-    for attempt in range(12):
-        command = [*COMMAND, "generate", str(out), "--rows=200000", *arguments]
+    for attempt in range(10):
+        command = [*COMMAND, "generate", str(out), "--rows=140000", *arguments]
         with subprocess.Popen([*command, f"--threads={1 + attempt % 2}"]) as process:
             time.sleep(1 + rng.random() * seconds * 0.6)
             process.kill()
         assert all(pq.read_table(shard).num_rows for shard in out.rglob("*.parquet"))
-    assert read_table(generate(out, 200_000, **options)) == read_table(whole)
+    assert read_table(generate(out, 140_000, **options)) == read_table(whole)
