@@ -49,6 +49,12 @@ def one_of(children: Node, column: int) -> Node:
 
 
 @inline
+def cells_left_over(target: int) -> int:
+    """A test for an early win or loss is decided while about this many cells are still empty."""
+    return 2 * max(target - 1, -target)
+
+
+@inline
 def key_of(layout: Layout, node: Node, or_mirror_image: bool) -> Bits:
     """A number that no other position has; or the smaller of that and its mirror image's.
 

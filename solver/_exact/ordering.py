@@ -2,12 +2,14 @@
 
 from cnsolve._exact.bitboard import line_starts, playable_cells
 from cnsolve._exact.layout import Layout
-from cnsolve._exact.node import Node
+from cnsolve._exact.node import Node, cells_left_over
 from cnsolve._exact.worker import Worker
 from cnsolve._jit.decorators import inline
 from cnsolve._jit.lanes import count, where
 from cnsolve._jit.wide_types import Bits, Numbers
 
+_LAST_PLIES = 10
+"""So near the end of a search, a good order costs more than it saves."""
 _NEARBY = 4
 """Two columns, in the half columns of `Layout.off_centre`."""
 
@@ -16,6 +18,9 @@ _NEARBY = 4
 def priorities(
     layout: Layout, worker: Worker, node: Node, move: Bits, children: Node, target: int
 ) -> Numbers:
+    if node.empty_cells - cells_left_over(target) <= _LAST_PLIES:
+        return (count(children.opponent_threats) - count(children.moves)) * 8 - layout.off_centre
+
     weight, test = worker.weights, min(max(target, -1), 2) + 1
     own, opponents, empty = node.mover, children.mover, layout.all_cells & ~node.occupied
     threats, playable = children.opponent_threats, playable_cells(layout, children.occupied)

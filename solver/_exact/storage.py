@@ -14,8 +14,6 @@ from cnsolve._exact.worker import WORKER, Worker
 from cnsolve._jit.memory import WORD_BYTES, aligned_words
 from cnsolve._workers import Stop
 
-NEAR_PLIES = 20
-"""Positions at most this far from the end of their search go in the near table."""
 NEAR_TABLE_BYTES = 1 << 20
 FIRST_FAR_TABLE_BYTES = 4 << 20
 
@@ -59,7 +57,6 @@ class Storage:
         near_table = aligned_words(self._near_entries * self._layout.entry_words)
         self._near_tables.append(near_table)
         worker = np.zeros(1, WORKER)
-        worker["near_plies"] = NEAR_PLIES
         worker["near_table"] = near_table.ctypes.data
         worker["near_mask"] = self._near_entries - 1
         worker["far_table"] = self._far_table.ctypes.data

@@ -15,7 +15,7 @@ That holds at every table size, so the far table grows by just using more of its
 from typing import NamedTuple
 
 from cnsolve._exact.layout import FACT_BITS, IMPLIED_KEY_BITS, Layout
-from cnsolve._exact.node import Node, key_of
+from cnsolve._exact.node import Node, cells_left_over, key_of
 from cnsolve._exact.worker import Worker
 from cnsolve._game.scores import WIDEST
 from cnsolve._jit.decorators import inline
@@ -33,6 +33,8 @@ from cnsolve._jit.wide_types import Bits, Numbers
 
 SMALLEST_TABLE = 1 << IMPLIED_KEY_BITS
 """In buckets, or for the near table in entries."""
+NEAR_PLIES = 20
+"""Positions at most this far from the end of their search go in the near table."""
 
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
 _EFFORT_SHIFT = 16
@@ -51,8 +53,7 @@ class Place(NamedTuple):
 
 @inline
 def prepare_for(worker: Worker, target: int) -> None:
-    """A test for an early win or loss ends before the board is full, so its end is nearer."""
-    worker.near_cells = worker.near_plies + 2 * max(target - 1, -target)
+    worker.near_cells = NEAR_PLIES + cells_left_over(target)
 
 
 @inline

@@ -7,20 +7,20 @@ import numpy as np
 
 # A weight for each kind of test: to put off a loss, to draw, to win, and to win early.
 WEIGHTS = {
-    "threats": (529, 674, 634, 611),
-    "threat_on_own_row": (295, 238, 212, 216),
-    "stacked_threats": (72, 193, 200, 186),
-    "threat_one_up": (608, 649, 630, 557),
-    "threat_two_up": (134, 189, 264, 315),
-    "spoils_own_threat": (-119, -390, -357, -265),
-    "replies": (-551, -399, -347, -284),
-    "own_lines_extended": (231, 286, 307, 184),
-    "own_lines_lost_to_block": (-524, -576, -451, -530),
-    "opponent_lines_blocked": (181, 140, 191, 88),
-    "opponent_started_lines_blocked": (89, 199, 93, 35),
-    "on_own_disc": (170, 242, 268, 90),
-    "off_centre": (-115, -36, -2, 37),
-    "off_centre_nearby": (-55, 28, 48, -72),
+    "threats": (460, 689, 659, 549),
+    "threat_on_own_row": (414, 402, 338, 281),
+    "stacked_threats": (-21, 101, 113, 169),
+    "threat_one_up": (618, 739, 761, 557),
+    "threat_two_up": (207, 173, 250, 221),
+    "spoils_own_threat": (-147, -500, -316, -228),
+    "replies": (-513, -430, -341, -305),
+    "own_lines_extended": (247, 386, 401, 232),
+    "own_lines_lost_to_block": (-596, -610, -569, -648),
+    "opponent_lines_blocked": (144, 100, 142, 99),
+    "opponent_started_lines_blocked": (162, 203, 90, 16),
+    "on_own_disc": (242, 264, 287, 174),
+    "off_centre": (-70, -57, -1, 16),
+    "off_centre_nearby": (-119, -31, 13, -10),
 }
 
 TEST_KINDS = 4

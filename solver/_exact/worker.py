@@ -15,7 +15,6 @@ WORKER = np.dtype(
         ("stop_flag_address", np.int64),
         # See table.py.
         ("meets_mirror_images", np.bool_),
-        ("near_plies", np.int64),
         ("near_cells", np.int64),
         ("near_table", np.int64),
         ("near_mask", np.int64),

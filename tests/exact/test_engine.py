@@ -22,7 +22,7 @@ def test_node_count_signature():
     """Any change to ordering, bounds or tables changes this. Update it on purpose."""
     searched = engine()
     searched.move_scores(BOARDS)
-    assert searched.nodes == 1_040_840
+    assert searched.nodes == 1_019_189
 
 
 @pytest.mark.parametrize("memory", [1 << 20, 64 << 20])
