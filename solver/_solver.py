@@ -162,7 +162,7 @@ class Solver:
             self._exact.prepare()
             share = _PROOF_SHARE if findings.empty_cells <= _SOLVABLE_CELLS else _LONG_SHOT_SHARE
             started, turn = perf_counter(), Stop(share * min(time, stop.seconds_left()), stop)
-            findings.add_proof(self._exact.prove(position.board, turn, goal))
+            findings.add_proof(self._exact.prove(position, turn, goal))
             settled = findings.complete or stop.is_set() or not turn.is_set()
             seconds += perf_counter() - started
 

@@ -70,7 +70,7 @@ class PerfectAgent(SearchingAgent):
     def _choose(self, solver: Solver, position: Position) -> int:
         goal = Goal.MOVE_SCORES if self.temperature else Goal.BEST_MOVES
         findings = Findings(position)
-        findings.add_proof(solver._exact.prove(position.board, Stop(parent=self.stop), goal))
+        findings.add_proof(solver._exact.prove(position, Stop(parent=self.stop), goal))
         if not self.temperature or not findings.complete:
             return self.random.choice(findings.contenders)
         regrets = [findings.upper - score for score, _ in findings.moves.values()]
@@ -96,7 +96,7 @@ class BestAgent(SearchingAgent):
         stop = Stop(self.time, self.stop)
         if try_proof:
             turn = Stop(_PROOF_SHARE * stop.seconds_left(), stop)
-            findings.add_proof(solver._exact.prove(position.board, turn, Goal.BEST_MOVES))
+            findings.add_proof(solver._exact.prove(position, turn, Goal.BEST_MOVES))
             if findings.surest > 0:
                 return self.random.choice(findings.contenders)
 

@@ -14,10 +14,9 @@ from cnsolve._exact.layout import Layout
 from cnsolve._exact.proof import EXACT, WITHOUT_SEARCH, Goal, Proof, prove, unknown_bounds
 from cnsolve._exact.root import LOWER, UPPER, Window, narrow_boards
 from cnsolve._exact.storage import Storage
-from cnsolve._game.boards import Boards, legal_moves, verdicts
+from cnsolve._game.boards import Boards, legal_moves
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.position import Position, trusted_position
-from cnsolve._game.rules import Board
+from cnsolve._game.position import Position
 from cnsolve._game.scores import UNPLAYABLE, UNSOLVED, Scores
 from cnsolve._limits import MAX_EXACT_BITS
 from cnsolve._progress import Progress
@@ -49,7 +48,6 @@ class ExactEngine:
     def prepare(self) -> None:
         """Compiles or loads the kernels, so that time limits can leave that out."""
         nothing = np.zeros((0, self.geometry.cells), np.int8)
-        verdicts(self.geometry, nothing)
         self._run(nothing, unknown_bounds(0, 1), EXACT, False, Stop(), 1)
 
     def scores(
@@ -77,18 +75,17 @@ class ExactEngine:
         scores[~legal_moves(self.geometry, boards)] = UNPLAYABLE
         return scores
 
-    def prove(self, board: Board, stop: Stop, goal: Goal = Goal.LINE) -> Proof:
+    def prove(self, position: Position, stop: Stop, goal: Goal = Goal.LINE) -> Proof:
         """What can be proven about one position, until the goal is met or `stop` is set."""
         nodes = 0
 
         def narrow(positions: list[Position], bounds: Scores, window: Window, stop: Stop) -> None:
             nonlocal nodes
             if positions and not stop.is_set():
-                boards = np.array([position.board for position in positions])
+                boards = np.array([each.board for each in positions])
                 nodes += self._narrow(boards, bounds[:, np.newaxis], window, False, stop)
 
-        winner = int(verdicts(self.geometry, board[np.newaxis])[0])
-        proof = prove(narrow, trusted_position(self.geometry, board, None, winner), stop, goal)
+        proof = prove(narrow, position, stop, goal)
         return replace(proof, nodes=nodes)
 
     def _solve(

@@ -19,6 +19,7 @@ from cnsolve._game.rules import (
     shape_of,
 )
 from cnsolve._jit.decorators import inline, kernel, subroutine
+from cnsolve._jit.records import widened
 
 Boards = NDArray[np.int8]
 """An `(n, cells)` array."""
@@ -162,8 +163,9 @@ def _players_with_lines(shape: Shape, board: Board) -> int:
     """The players who have a line, or-ed together."""
     players = 0
     for cell in range(len(board)):
-        if board[cell] != EMPTY and completes_line(shape, board, cell, board[cell]):
-            players |= board[cell]
+        player = widened(board[cell])
+        if player != EMPTY and completes_line(shape, board, cell, player):
+            players |= player
     return players
 
 

@@ -20,6 +20,7 @@ import llvmlite
 import numba
 import platformdirs
 from numba.core import compiler, serialize
+from numba.core.runtime import rtsys
 
 from cnsolve._files import written_whole
 from cnsolve._progress import notices
@@ -44,7 +45,6 @@ class KernelCache:
         return str(cache_folder())
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         try:
             content = self._path(signature, context.codegen()).read_bytes()
         except OSError:
@@ -53,6 +53,8 @@ class KernelCache:
         if checksum != self._checksum(payload):
             _announce_compiling()
             return None
+        # All that loaded code needs. numba's own cache also imports the whole compiler here.
+        rtsys.initialize(context)
         return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

@@ -61,7 +61,7 @@ def test_a_stopped_search_leaves_nothing_false_in_the_table():
 
 
 def test_an_unfinished_proof_brackets_the_truth():
-    proof = engine().prove(Position().board, Stop(0.05))
+    proof = engine().prove(Position(), Stop(0.05))
     truth = np.array([-2, -1, 0, 1, 0, -1, -2])
     assert proof.lower < proof.upper
     assert proof.lower <= 1 <= proof.upper
@@ -72,7 +72,7 @@ def test_an_unfinished_proof_brackets_the_truth():
 def test_the_best_line_keeps_the_score_and_ends_when_it_says():
     solver = engine()
     for position in late_positions(Geometry(), range(8, 13), 20, seed=5):
-        proof = solver.prove(position.board, Stop())
+        proof = solver.prove(position, Stop())
         assert list(proof.move_lower) == list(proof.move_upper) == plain_move_scores(position)
         assert len(proof.line) == plies_to_end(proof.lower, 42 - position.ply)
         for column in proof.line:
@@ -84,8 +84,8 @@ def test_the_best_line_keeps_the_score_and_ends_when_it_says():
 
 def test_proving_the_best_moves_finds_all_of_them():
     solver = engine()
-    for board, scores in zip(BOARDS, engine().move_scores(BOARDS), strict=True):
-        proof = solver.prove(board, Stop(), Goal.BEST_MOVES)
+    for position, scores in zip(MIDDLE_GAMES, engine().move_scores(BOARDS), strict=True):
+        proof = solver.prove(position, Stop(), Goal.BEST_MOVES)
         assert ((proof.move_lower == proof.lower) == (scores == scores.max())).all()
         assert ((proof.move_upper == proof.lower) == (scores == scores.max())).all()
 

@@ -12,7 +12,7 @@ import typer
 import cnsolve
 import cnsolve.data
 from cnsolve.cli._app import app
-from cnsolve.cli._web.app import ROUTES
+from cnsolve.cli._web.app import make_app
 
 PINNED = Path(__file__).parent.parent / "fixtures" / "public-surface.txt"
 
@@ -58,7 +58,9 @@ def surface():
         for name in module.__all__:
             yield from python_surface(f"{module.__name__}.{name}", getattr(module, name))
     yield from command_surface("$ cnsolve", typer.main.get_command(app))
-    yield from (f"POST {route}" for route in ROUTES)
+    for route in make_app(None).routes:
+        for method in getattr(route, "methods", ["GET"]):
+            yield f"{method} {route.path or '/'}"
 
 
 def test_the_public_surface_is_as_pinned():
