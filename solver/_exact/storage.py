@@ -47,6 +47,7 @@ class Storage:
         for worker in lent:
             worker["nodes"] = worker["recalled_from"] = 0
             worker["stop_flag_address"] = stop.flag.ctypes.data
+            worker["far_writers"] = count
             worker["team_addresses"] = addresses.ctypes.data
             worker["team_size"] = count if as_team else 0
         yield lent

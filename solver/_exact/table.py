@@ -39,6 +39,8 @@ NEAR_PLIES = 20
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
 _EFFORT_SHIFT = 16
 _MOST_EFFORT = 15
+_STORES_AN_ENTRY = 4
+"""Most entries are never needed again, so a table does well long after it is first full."""
 
 
 class Place(NamedTuple):
@@ -158,8 +160,9 @@ def _updated(entry: Bits, tag: Bits, bound: int, is_lower: bool, effort: int) ->
 @inline
 def _grow_when_crowded(layout: Layout, worker: Worker) -> None:
     """Starting small keeps easy jobs in cache, and spares them the first touch of much memory."""
-    worker.far_stores += 1
+    worker.far_stores += worker.far_writers  # The other threads store about as often.
     mask = load_word(worker.far_mask_address)
-    if worker.far_stores > mask and mask < worker.far_largest_mask:
+    crowded = worker.far_stores > mask * layout.bucket_entries * _STORES_AN_ENTRY
+    if crowded and mask < worker.far_largest_mask:
         store(worker.far_mask_address, (mask << 2 | 3) & worker.far_largest_mask)
         worker.far_stores = 0

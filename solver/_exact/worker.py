@@ -22,6 +22,7 @@ WORKER = np.dtype(
         ("far_mask_address", np.int64),
         ("far_largest_mask", np.int64),
         ("far_stores", np.int64),
+        ("far_writers", np.int64),
         # See book_probe.py.
         ("book_empty_cells", np.int64),
         ("book_records", np.int64),
