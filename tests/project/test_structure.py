@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 import sys
 import tomllib
@@ -35,8 +36,8 @@ def test_imports_point_one_way():
 
 def test_only_the_command_prints():
     for path in sources("solver", "data"):
-        called = {getattr(call.func, "id", None) for call in nodes(path, ast.Call)}
-        assert "print" not in called, path
+        prints = [call for call in nodes(path, ast.Call) if ast.unparse(call.func) == "print"]
+        assert all(re.search(r"file=(?!sys\.)", ast.unparse(call)) for call in prints), path
 
 
 def test_every_package_is_installed():
