@@ -1,17 +1,35 @@
 """Asking for a move from an agent that may be the user's own, and so may do anything."""
 
+from numbers import Integral
+from typing import NamedTuple
+
 from cnsolve._agents.protocol import Agent
 from cnsolve._agents.users import described
 from cnsolve._errors import CnsolveError
 from cnsolve._game.position import Position
 
 
-def checked_choice(agent: Agent, position: Position) -> int:
-    """The agent's column, or a one-line error if it fails or its column cannot be played."""
+class Fault(NamedTuple):
+    """Why an agent has no move."""
+
+    reason: str
+
+
+def choice_or_fault(agent: Agent, position: Position) -> int | Fault:
     try:
-        column = agent.choose(position)
-        position.play(column)
+        column: object = agent.choose(position)
     except (Exception, SystemExit) as error:
-        reason = str(error) if isinstance(error, CnsolveError) else described(error)
-        raise CnsolveError(f"the agent failed on {position}: {reason}") from error
+        return Fault(f"it raised {described(error)}")
+    if not isinstance(column, Integral) or isinstance(column, bool):
+        return Fault(f"it returned a {type(column).__name__}, not a column")
+    if int(column) not in position.legal_moves:
+        return Fault(f"it returned {column}, but could play only {list(position.legal_moves)}")
     return int(column)
+
+
+def checked_choice(agent: Agent, position: Position) -> int:
+    """The agent's column, or a one-line error if it has none that can be played."""
+    choice = choice_or_fault(agent, position)
+    if isinstance(choice, Fault):
+        raise CnsolveError(f"the agent failed on {position}: {choice.reason}")
+    return choice

@@ -1,22 +1,15 @@
 """The child process in which a contestant searches.
 
 Compiling cannot be interrupted, so it is kept out of the process that must answer on time.
-The parent sends pickles: a Setup, then Requests. Each is answered by a CnsolveError, or else
-the Setup by READY and a Request by a column.
 """
 
 import os
-import pickle
-import signal
-import sys
-import threading
-from queue import SimpleQueue
-from typing import IO, NamedTuple, NoReturn
+from typing import NamedTuple
 
 from cnsolve._agents.checked import checked_choice
 from cnsolve._agents.names import build_agent, parse_agent
+from cnsolve._agents.protocol import Agent
 from cnsolve._agents.searching import SearchingAgent
-from cnsolve._errors import CnsolveError
 from cnsolve._exact.book_file import choose_book
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.position import Position
@@ -25,7 +18,6 @@ from cnsolve._limits import whole_number
 from cnsolve._solver import Solver
 from cnsolve._workers import Stop
 
-READY = "ready"
 STRONGEST = "best:time=3600"
 """The clock stops it long before its own limit does."""
 
@@ -54,50 +46,26 @@ class Request(NamedTuple):
     seconds: float
 
 
-def send(pipe: IO[bytes], message: object) -> None:
-    pickle.dump(message, pipe)
-    pipe.flush()
+class Engine:
+    """Answers a Setup with None once it is ready, and then each Request with a column."""
 
+    _geometry: Geometry
+    _agent: Agent
 
-def main() -> NoReturn:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # What a user's agent prints must not get into the replies.
-    setup: Setup = pickle.load(sys.stdin.buffer)
-    requests: SimpleQueue[tuple[Board, Stop]] = SimpleQueue()
-    threading.Thread(target=_listen, args=[requests], daemon=True).start()
-    try:
-        try:
-            _answer(setup, requests, replies)
-        except CnsolveError as error:
-            send(replies, error)
-    except BrokenPipeError:
-        pass
-    os._exit(0)
+    def __call__(self, message: Setup | Request) -> int | None:
+        if isinstance(message, Request):
+            return self._choose(message)
+        self._set_up(message)
+        return None
 
+    def _set_up(self, setup: Setup) -> None:
+        self._geometry, solver = setup.geometry, setup.solver()
+        self._agent = build_agent(parse_agent(setup.agent), seed=setup.seed, solver=solver)
+        if isinstance(self._agent, SearchingAgent):
+            self._agent.prepare(solver)
+        Position.from_board(Position(setup.geometry).board, setup.geometry)  # Compiles validation.
 
-def _listen(requests: SimpleQueue[tuple[Board, Stop]]) -> None:
-    """Ends this process when the parent goes, even in the middle of a compile."""
-    try:
-        while True:
-            request: Request = pickle.load(sys.stdin.buffer)
-            requests.put((request.board, Stop(request.seconds)))
-    finally:
-        os._exit(0)
-
-
-def _answer(setup: Setup, requests: SimpleQueue[tuple[Board, Stop]], replies: IO[bytes]) -> None:
-    solver = setup.solver()
-    agent = build_agent(parse_agent(setup.agent), seed=setup.seed, solver=solver)
-    if isinstance(agent, SearchingAgent):
-        agent.prepare(solver)
-    Position.from_board(Position(setup.geometry).board, setup.geometry)  # Compiles validation.
-    send(replies, READY)
-    while True:
-        board, stop = requests.get()
-        if isinstance(agent, SearchingAgent):
-            agent.stop = stop
-        try:
-            send(replies, checked_choice(agent, Position.from_board(board, setup.geometry)))
-        except CnsolveError as error:
-            send(replies, error)
+    def _choose(self, request: Request) -> int:
+        if isinstance(self._agent, SearchingAgent):
+            self._agent.stop = Stop(request.seconds)
+        return checked_choice(self._agent, Position.from_board(request.board, self._geometry))

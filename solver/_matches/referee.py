@@ -10,6 +10,7 @@ from random import Random
 from time import perf_counter
 from typing import Any, NamedTuple
 
+from cnsolve._agents.checked import Fault
 from cnsolve._agents.names import AgentSpec, parse_agent
 from cnsolve._errors import OptionError
 from cnsolve._game.geometry import STANDARD, Geometry
@@ -73,16 +74,11 @@ def play_match(
             a, b = pairs[number // games]
             played[number] = referee.play(hosts[worker], specs[a], specs[b], number % games)
 
-    def supervise() -> None:
-        for host in hosts:
-            host.end_if_overdue()
-        if progress:
-            progress(len(played), total)
-
+    on_tick = (lambda: progress(len(played), total)) if progress else None
     with ExitStack() as cleanup:
         for host in hosts:
             cleanup.callback(host.close)
-        run_workers(work, workers, stop, supervise)
+        run_workers(work, workers, stop, on_tick)
 
     return [
         _pairing(agents[a], agents[b], [played[index * games + game] for game in range(games)])
@@ -113,20 +109,19 @@ class _Referee:
         for side, spec in zip(_SIDES, (a, b), strict=True):
             host.call("seat", side, spec, seeds.getrandbits(32))
 
-        winner = fault = None
-        while not position.is_over and not fault:
+        winner = forfeit = None
+        while not position.is_over and not forfeit:
             side = by_player[position.player - 1]
-            answer = self._ask(host, side, position)
-            seconds[side] += answer.seconds
+            choice, taken = self._ask(host, side, position)
+            seconds[side] += taken
             turns[side] += 1
-            if fault := self._fault(answer, position):
-                winner = by_player[2 - position.player]
-            elif answer.column is not None:
-                position = position.play(answer.column)
+            if isinstance(choice, Fault):
+                winner, forfeit = by_player[2 - position.player], choice.reason
+            else:
+                position = position.play(choice)
                 winner = side if position.winner else None
-        return _Played(
-            GameRecord(by_player[0], position.moves or (), winner, fault), seconds, turns
-        )
+        record = GameRecord(by_player[0], position.moves or (), winner, forfeit)
+        return _Played(record, seconds, turns)
 
     def _opening(self, random: Random) -> Position:
         """Random moves that leave no win on offer, for as long as there are any."""
@@ -144,15 +139,10 @@ class _Referee:
         try:
             answer: Answer = host.call("choose", side, position, patience=patience)
         except HostEndedError:
-            return Answer(None, perf_counter() - started, "its process ended")
-        return answer
-
-    def _fault(self, answer: Answer, position: Position) -> str | None:
+            answer = Answer(Fault("its process ended"), perf_counter() - started)
         if answer.seconds > self.move_time:
-            return f"it took more than {self.move_time:g} s"
-        if answer.fault is None and answer.column not in position.legal_moves:
-            return f"it returned {answer.column}, but could play only {list(position.legal_moves)}"
-        return answer.fault
+            return answer._replace(choice=Fault(f"it took more than {self.move_time:g} s"))
+        return answer
 
 
 def _is_quiet(position: Position) -> bool:

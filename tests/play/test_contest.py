@@ -82,3 +82,17 @@ def test_a_move_comes_when_the_engine_hangs_errs_or_dies(tmp_path, monkeypatch, 
     assert contestant.has_failed
     assert "KeyError: 'oops'" in caplog.text
     assert caplog.text.count("the engine has ended") == 1
+
+
+def test_an_agent_that_cannot_be_loaded_is_reported_once(caplog):
+    contestant = Contestant(Setup(Geometry(), "python:no_such_module:choose"))
+    assert [contestant.choose(Position(), Clock(bank, 0)) for bank in (60, 1)] == [3, 3]
+    assert contestant.has_failed
+    assert caplog.text.count("No module named") == 1
+
+
+def test_an_agent_that_reads_stdin_cannot_take_the_requests(tmp_path, monkeypatch):
+    (tmp_path / "nosy.py").write_text("import sys\ndef choose(_): return len(sys.stdin.read())\n")
+    monkeypatch.chdir(tmp_path)
+    contestant = Contestant(Setup(Geometry(), "python:nosy:choose"))
+    assert contestant.choose(Position(), Clock(60, 0)) == 0

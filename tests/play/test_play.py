@@ -67,5 +67,5 @@ def test_a_game_from_a_grid_ends_with_a_grid():
 
 def test_a_failing_agent_is_reported_in_one_line(tmp_path):
     (tmp_path / "wayward.py").write_text("def choose(position):\n    return 7\n")
-    with pytest.raises(CnsolveError, match="a column is a whole number from 0 to 6, not 7"):
+    with pytest.raises(CnsolveError, match="failed on -: it returned 7, but could play only"):
         play(f"python:{tmp_path / 'wayward.py'}:choose", "rules")
