@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit
 
 from cnsolve._game.geometry import Geometry
-from cnsolve.cli import _options
+from cnsolve.cli import _options as options
 from cnsolve.cli._live_input import live_lines
 
 
@@ -15,20 +15,20 @@ def bot(
         str | None,
         Argument(metavar="[AGENT]", help="Who plays.", show_default="the best that time allows"),
     ] = None,
-    board: _options.Board = _options.DEFAULT_BOARD,
-    connect: _options.Connect = _options.DEFAULT_CONNECT,
-    seed: _options.OptionalSeed = None,
-    threads: _options.Threads = None,
-    memory: _options.Memory = None,
-    book: _options.Book = None,
-    no_book: _options.NoBook = False,
+    board: options.Board = options.DEFAULT_BOARD,
+    connect: options.Connect = options.DEFAULT_CONNECT,
+    seed: options.OptionalSeed = None,
+    threads: options.Threads = None,
+    memory: options.Memory = None,
+    book: options.Book = None,
+    no_book: options.NoBook = False,
 ) -> None:
     """Play for a Riddles.io or TheAIGames referee, over stdin and stdout."""
     launched = perf_counter()
     from cnsolve._contest.engine_process import STRONGEST, Setup
     from cnsolve.cli._bot_session import BotSession
 
-    geometry, chosen_book = Geometry.parse(board, connect), _options.book_choice(book, no_book)
+    geometry, chosen_book = Geometry.parse(board, connect), options.book_choice(book, no_book)
     setup = Setup(geometry, agent or STRONGEST, seed, threads, memory, chosen_book)
     setup.check()
     if not BotSession(setup, perf_counter() - launched).run(live_lines()):

@@ -48,22 +48,11 @@ def draw_position(
     return "\n".join(row.rstrip() for row in rows)
 
 
-def score_in_words(position: "Position", score: int) -> str:
-    """An exact score for the player to move, such as `X wins in 9 plies`."""
-    from cnsolve._game.scores import plies_to_end
-
-    if score == 0:
-        return "drawn" if position.is_over else "a draw with best play"
-    plies = plies_to_end(score, position.geometry.cells - position.ply)
-    winner = _favoured(position, score)
-    return f"{winner} wins in {plies_in_words(plies)}" if plies else f"{winner} has won"
-
-
 def verdict_in_words(analysis: "Analysis") -> str:
     """What is proven about a position, be it all, part or nothing."""
     position, (lower, upper) = analysis.position, analysis.score_bounds
     if lower == upper:
-        return f"{score_in_words(position, lower)} (score {lower})"
+        return f"{_score_in_words(position, lower)} (score {lower})"
     bounds = f"the score is from {lower} to {upper}"
     if lower > 0 or upper < 0:
         return f"{_favoured(position, lower)} wins, but how soon is not proven; {bounds}"
@@ -78,6 +67,17 @@ def plies_in_words(plies: int) -> str:
 
 def columns_in_words(columns: Sequence[int], *, zero_based: bool = False) -> str:
     return " ".join(str(column + (not zero_based)) for column in columns)
+
+
+def _score_in_words(position: "Position", score: int) -> str:
+    """An exact score for the player to move, such as `X wins in 9 plies`."""
+    from cnsolve._game.scores import plies_to_end
+
+    if score == 0:
+        return "drawn" if position.is_over else "a draw with best play"
+    plies = plies_to_end(score, position.geometry.cells - position.ply)
+    winner = _favoured(position, score)
+    return f"{winner} wins in {plies_in_words(plies)}" if plies else f"{winner} has won"
 
 
 def _favoured(position: "Position", score: int) -> str:

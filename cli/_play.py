@@ -4,9 +4,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from cnsolve._game.geometry import Geometry
 from cnsolve._game.notation import EMPTY_BOARD
 from cnsolve._limits import real_number, whole_number
-from cnsolve.cli import _options
+from cnsolve.cli import _options as options
 
 
 def play(
@@ -30,24 +31,23 @@ def play(
     delay: Annotated[
         float, Option("--delay", metavar="SECONDS", help="Wait before each agent's move.")
     ] = 0,
-    seed: _options.OptionalSeed = None,
-    board: _options.Board = _options.DEFAULT_BOARD,
-    connect: _options.Connect = _options.DEFAULT_CONNECT,
-    zero_based: _options.ZeroBased = False,
-    threads: _options.Threads = None,
-    memory: _options.Memory = None,
-    book: _options.Book = None,
-    no_book: _options.NoBook = False,
+    seed: options.OptionalSeed = None,
+    board: options.Board = options.DEFAULT_BOARD,
+    connect: options.Connect = options.DEFAULT_CONNECT,
+    zero_based: options.ZeroBased = False,
+    threads: options.Threads = None,
+    memory: options.Memory = None,
+    book: options.Book = None,
+    no_book: options.NoBook = False,
 ) -> None:
     """Play a game in the terminal, or watch two agents play."""
-    from cnsolve._game.geometry import Geometry
     from cnsolve._game.position import Position
     from cnsolve._solver import Solver
     from cnsolve.cli._play_game import TerminalGame
 
     geometry = Geometry.parse(board, connect)
     solver = Solver(
-        geometry, threads=threads, memory=memory, book=_options.book_choice(book, no_book)
+        geometry, threads=threads, memory=memory, book=options.book_choice(book, no_book)
     )
     whole_number("seed", seed or 0, 0)
     delay = real_number("delay", delay)

@@ -5,16 +5,16 @@ from typing import Annotated
 from typer import Option
 
 from cnsolve._extras import require
-from cnsolve.cli import _options
+from cnsolve.cli import _options as options
 
 
 def serve(
     port: Annotated[
         int, Option("--port", metavar="N", min=0, max=65535, help="The port; 0 for any free one.")
     ] = 8000,
-    threads: _options.Threads = None,
-    memory: _options.Memory = None,
-    no_book: _options.NoBook = False,
+    threads: options.Threads = None,
+    memory: options.Memory = None,
+    no_book: options.NoBook = False,
 ) -> None:
     """Play and explore in a browser, on this machine."""
     require("web", "pydantic", "starlette", "uvicorn")

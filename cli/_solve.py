@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
+from cnsolve._depth.choice import check_engine_choice
 from cnsolve._errors import OptionError
 from cnsolve._game.geometry import Geometry
 from cnsolve._pacing import Pacer
@@ -57,10 +58,9 @@ def solve(
     from cnsolve.cli._answers import Printer, Question
     from cnsolve.cli._position_lines import LineReader
 
-    if depth is None and heuristic:
-        raise OptionError("--heuristic needs --depth")
-    if depth is not None and (weak or check):
-        raise OptionError("--depth gives estimates, so it cannot go with --weak or --check")
+    check_engine_choice(weak=weak, depth=depth, heuristic=heuristic)
+    if depth is not None and check:
+        raise OptionError("--depth gives estimates, so it cannot go with --check")
     geometry = Geometry.parse(board, connect)
     solver = Solver(
         geometry, threads=threads, memory=memory, book=options.book_choice(book, no_book)

@@ -58,7 +58,9 @@ class Solver:
             raise OptionError(
                 f"a solver takes a Geometry, such as Geometry(7, 6), not {geometry!r}"
             )
-        self.geometry = geometry
+        if not isinstance(book, bool | str | os.PathLike):
+            raise OptionError(f"book must be True, False or a path, not {book!r}")
+        self._geometry = geometry
         self._threads = thread_count(threads)
         self._memory = memory_budget(memory)
         self._book = book
@@ -67,12 +69,18 @@ class Solver:
         self._depth_engine: DepthEngine | None = None
 
     @property
+    def geometry(self) -> Geometry:
+        """Fixed, since the engines and their tables are made for it."""
+        return self._geometry
+
+    @property
     def nodes(self) -> int:
         """The positions searched so far, by both engines."""
         return sum(engine.nodes for engine in (self._exact_engine, self._depth_engine) if engine)
 
     def prepare(self) -> None:
-        """Compiles or loads both engines now, rather than on their first use."""
+        """Compiles or loads both engines, and the checks of positions, ahead of their first use."""
+        Position.from_board(Position.from_moves([], self.geometry).board, self.geometry)
         self._depth.prepare(STRONGEST_HEURISTIC)
         if self.geometry.fits_exact_engine:
             self._exact.prepare()

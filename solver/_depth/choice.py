@@ -1,4 +1,4 @@
-"""Naming a heuristic. This imports no kernels, so that options can be checked at once."""
+"""Choosing an engine and a heuristic. With no kernels here, options are checked at once."""
 
 from collections.abc import Callable
 from typing import Any
@@ -27,3 +27,11 @@ def checked_heuristic(heuristic: Heuristic | None, default: str = DEFAULT_HEURIS
     if heuristic is None:
         return default
     return heuristic if callable(heuristic) else heuristic_name(heuristic)
+
+
+def check_engine_choice(*, weak: bool, depth: int | None, heuristic: str | None) -> None:
+    """For work that one engine does alone: `depth` chooses which, and each has its own options."""
+    if depth is None and heuristic is not None:
+        raise OptionError("--heuristic needs --depth")
+    if depth is not None and weak:
+        raise OptionError("give --weak or --depth, not both")

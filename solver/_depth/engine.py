@@ -116,7 +116,7 @@ class DepthEngine:
         when_over = np.where(batch.verdicts(self._geometry, boards), -WIN, 0.0)
         best = np.where(legal.any(axis=1), np.fmax.reduce(values, axis=1), when_over)
         proven = is_decided(best) | (batch.plies(boards) + depth >= self._geometry.cells)
-        return MoveValues(reported(best), reported(values), proven)
+        return MoveValues(value=reported(best), move_values=reported(values), proven=proven)
 
     def evaluate(self, position: Position, heuristic: str, viewer: int) -> float:
         with self._workspace(heuristic) as workspace:

@@ -74,7 +74,10 @@ class Game:
             lambda _: kernel(search, stack, stop.flag, depth, moves, values), 1, stop
         )
         if ending != IN_PLAY:
-            return GameAnalysis(float(reported(np.array(ending * WIN))), {}, (), (), 0, True, 0)
+            value = float(reported(np.array(ending * WIN)))
+            return GameAnalysis(
+                value=value, move_values={}, best_moves=(), line=(), depth=0, proven=True, nodes=0
+            )
         line, reached, _, nodes = outcome_of(search)
         moves, values = moves[:count], values[:count]
         return GameAnalysis(

@@ -26,7 +26,7 @@ class Estimate(NamedTuple):
         return tuple((self.values == self.best_value).nonzero()[0].tolist())
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class MoveValues:
     """Depth-limited values of a batch of boards, each for the player to move."""
 
@@ -38,7 +38,7 @@ class MoveValues:
     """`(n,)`: whether `value` is a win, loss or draw that no deeper search could change."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class GameAnalysis:
     """The result of `Game.search`, for the player to move."""
 

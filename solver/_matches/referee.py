@@ -120,7 +120,9 @@ class _Referee:
             else:
                 position = position.play(choice)
                 winner = side if position.winner else None
-        record = GameRecord(by_player[0], position.moves or (), winner, forfeit)
+        record = GameRecord(
+            first=by_player[0], moves=position.moves or (), winner=winner, forfeit=forfeit
+        )
         return _Played(record, seconds, turns)
 
     def _opening(self, random: Random) -> Position:
@@ -155,4 +157,10 @@ def _pairing(a: str, b: str, played: list[_Played]) -> Pairing:
         turns = sum(game.turns[side] for game in played)
         return 1000 * sum(game.seconds[side] for game in played) / max(1, turns)
 
-    return Pairing(a, b, tuple(game.record for game in played), *map(ms_per_move, _SIDES))
+    return Pairing(
+        a=a,
+        b=b,
+        games=tuple(game.record for game in played),
+        a_ms_per_move=ms_per_move("a"),
+        b_ms_per_move=ms_per_move("b"),
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 _Z_95 = 1.959964
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class GameRecord:
     """One game. `first` and `winner` name a side of the pairing, "a" or "b"."""
 
@@ -18,7 +18,7 @@ class GameRecord:
     """Why the loser forfeited, if they did."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Pairing:
     """All the games between the agents named `a` and `b`."""
 

@@ -78,8 +78,8 @@ def test_an_agent_that_hangs_or_dies_only_forfeits(bots):
     agents = [f"{bots}:hangs", f"{bots}:dies"]
     [pairing] = play_match(agents, games=2, move_time=1, threads=1)
     assert pairing.games == (
-        GameRecord("a", (), "b", "it took more than 1 s"),
-        GameRecord("b", (), "a", "its process ended"),
+        GameRecord(first="a", moves=(), winner="b", forfeit="it took more than 1 s"),
+        GameRecord(first="b", moves=(), winner="a", forfeit="its process ended"),
     )
 
 
@@ -105,8 +105,9 @@ def test_bad_matches_are_refused(agents, options, message):
 
 
 def test_tables():
-    games = [GameRecord("a", (), winner) for winner in ["a"] * 80 + [None] * 2 + ["b"] * 18]
-    pairing = Pairing("a|*b*\x1b", "rules", tuple(games), 1.234, 0.5)
+    winners = ["a"] * 80 + [None] * 2 + ["b"] * 18
+    games = tuple(GameRecord(first="a", moves=(), winner=winner) for winner in winners)
+    pairing = Pairing(a="a|*b*\x1b", b="rules", games=games, a_ms_per_move=1.234, b_ms_per_move=0.5)
     assert pairing.a_rate_interval == pytest.approx((0.7222, 0.8749), abs=1e-4)
     cells = ["rules", "80", "18", "2", "81.0%", "72.2-87.5%", "1.23", "0.50"]
     assert _as_table([_row(pairing)]).splitlines()[1].split() == [r"a|*b*\x1b", *cells]

@@ -95,6 +95,13 @@ def test_bad_time(time):
         SOLVER.analyse("4", time=time)
 
 
+def test_a_solver_refuses_a_book_that_is_no_choice_and_a_new_geometry():
+    with pytest.raises(OptionError, match="True, False or a path"):
+        Solver(book=None)
+    with pytest.raises(AttributeError):
+        Solver().geometry = Geometry(5, 4)
+
+
 def test_command_draws_and_explains():
     assert analyse("4455").splitlines()[4:] == [
         "        .  .  .  O  O  .  .",

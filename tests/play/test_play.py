@@ -65,6 +65,12 @@ def test_a_game_from_a_grid_ends_with_a_grid():
     assert output.endswith("Moves from the grid: 2\nPosition: .O./.X.\n")
 
 
+def test_true_is_not_a_column(tmp_path):
+    (tmp_path / "truthful.py").write_text("def choose(position):\n    return True\n")
+    with pytest.raises(CnsolveError, match="it returned a bool, not a column"):
+        play(f"python:{tmp_path / 'truthful.py'}:choose", "rules")
+
+
 def test_a_failing_agent_is_reported_in_one_line(tmp_path):
     (tmp_path / "wayward.py").write_text("def choose(position):\n    return 7\n")
     with pytest.raises(CnsolveError, match="failed on -: it returned 7, but could play only"):
