@@ -8,12 +8,11 @@ from typing import NoReturn
 
 from cnsolve._errors import CnsolveError, OptionError
 from cnsolve._progress import notices
-from cnsolve.cli._app import app
+from cnsolve.cli import _process as process
 from cnsolve.cli._terminal import tell
 
 FAILED = 1
 WRONG_USAGE = 2
-INTERRUPTED = 130
 
 
 class _NoticePrinter(logging.Handler):
@@ -28,35 +27,44 @@ def main() -> NoReturn:
     notices.setLevel(logging.INFO)
     notices.propagate = False
 
-    status = _run()
+    try:
+        process.watch_for_ctrl_c()
+        process.prepare_streams()
+        status = _run()
+    except BaseException as error:
+        status = process.INTERRUPTED if process.interrupted.is_set() else _report(error)
     with suppress(OSError):
         sys.stdout.flush()
-    if status == 0:
-        sys.exit(0)
+        if status == 0:
+            sys.exit(0)
     os._exit(status)  # An orderly exit could wait for, or crash, a thread that is compiling.
 
 
 def _run() -> int:
+    from cnsolve.cli._app import app
+
+    process.fit_address_space()
+    status = 0
     try:
-        try:
-            app(prog_name="cnsolve")
-        finally:
-            sys.stdout.flush()
+        app(prog_name="cnsolve")
     except SystemExit as stopped:
         if isinstance(stopped.__context__, BrokenPipeError):
             os._exit(0)
-        return int(stopped.code or 0)
-    except BrokenPipeError:
-        os._exit(0)
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    except CnsolveError as error:
+        status = int(stopped.code or 0)
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
+    return status
+
+
+def _report(error: BaseException) -> int:
+    """Explains an error that is no fault of ours, and returns its exit status."""
+    if isinstance(error, CnsolveError):
         tell(str(error))
-        return WRONG_USAGE if isinstance(error, OptionError) else FAILED
-    except OSError as error:
-        tell(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
-        return FAILED
-    except MemoryError:
-        tell("out of memory; try a smaller --memory")
-        return FAILED
-    return 0
+    elif isinstance(error, MemoryError):
+        tell("out of memory; try a smaller --memory or fewer --threads")
+    elif isinstance(error, OSError):
+        parts = (error.filename, error.strerror or error)
+        tell(": ".join(str(part) for part in parts if part))
+    else:
+        raise error
+    return WRONG_USAGE if isinstance(error, OptionError) else FAILED

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from cnsolve._errors import PositionError, ZeroMoveError
 from cnsolve._game.geometry import Geometry
+from cnsolve._game.notation import bare_text, is_comment
 from cnsolve._game.position import Position
 from cnsolve._limits import MAX_LINE_CHARACTERS
 
@@ -15,10 +16,12 @@ _CHUNK_BYTES = 1 << 16
 _MOST_TITLE_LINES = 10
 _PADDING = " \t\u00a0,;"
 _HEADER = re.compile(
-    r"\W*(moves?|move.?string|positions?|board|grid|sequence)(\W*$|\W*[,;\t]|\s+score)", re.I
+    r"\W*(moves?|move.?(string|sequence)|positions?|board|grid|sequence)(\W*$|\W*[,;\t]|\s+score)",
+    re.I,
 )
-_NUMBER = re.compile(r"[-+]?[0-9]{1,9}")
+_NUMBER = re.compile(r"[-+]?[0-9]{1,9}(\.0+)?")
 _SHOWN_CHARACTERS = 80
+_NOT_TEXT = "this is not UTF-8 text; save the file as UTF-8"
 
 
 @dataclass(frozen=True)
@@ -40,15 +43,21 @@ class LineReader:
 
     def batches(self, file: io.BufferedReader) -> Iterator[list[Line]]:
         """Whatever lines have arrived, time after time. A move 0 ends them with a ZeroMoveError."""
-        if file.seekable() and not self.zero_based:
-            self._refuse_if_zero_based(file)
+        if file.seekable():
+            _refuse_if_binary(file)
+            if not self.zero_based:
+                self._refuse_if_zero_based(file)
+        is_empty = True
         for batch in self._content(file):
             lines = [self._read(number, text) for number, text in batch]
+            is_empty = is_empty and not lines
             for index, line in enumerate(lines):
                 if isinstance(line.error, ZeroMoveError):
                     yield lines[: index + 1]
                     raise ZeroMoveError("stopped at a move 0; the answers before it are suspect")
             yield lines
+        if self.check and is_empty:
+            raise PositionError("there are no positions to check")
 
     def _refuse_if_zero_based(self, file: io.BufferedReader) -> None:
         """Many 0-based lines are legal as 1-based, so one move 0 condemns them all."""
@@ -87,7 +96,7 @@ class LineReader:
                 text = text[:_SHOWN_CHARACTERS] + "..."
                 raise PositionError(f"a line is at most {MAX_LINE_CHARACTERS:,} characters long")
             if "\0" in text or "\ufffd" in text:
-                raise PositionError("this is not UTF-8 text; save the file as UTF-8")
+                raise PositionError(_NOT_TEXT)
             first, scores = _split_off_scores(text)
             if self.check:
                 text, expected = first, scores
@@ -98,7 +107,9 @@ class LineReader:
                     )
             elif scores and not self._are_moves(first, scores):
                 raise PositionError("a score follows the position; use --check to test it")
-            text = _unquoted(text)
+            if not (bare := bare_text(text, self.zero_based)):
+                raise PositionError("the position is missing; write - for the empty board")
+            text = bare
             position = Position.parse(text, self.geometry, zero_based=self.zero_based)
         except PositionError as error:
             return Line(number, text, None, error=error)
@@ -109,6 +120,12 @@ class LineReader:
             len(first) == 1 or int(first) <= self.geometry.width
         )
         return bool(is_one_move) and min(rest) >= 0
+
+
+def _refuse_if_binary(file: io.BufferedReader) -> None:
+    """UTF-16, a workbook or an archive gets one message, not one for each of its lines."""
+    if b"\0" in file.peek().partition(b"\n")[0]:
+        raise PositionError(f"{_NOT_TEXT} (`cnsolve label` reads .gz and Parquet)")
 
 
 def _arrived_lines(file: io.BufferedReader) -> Iterator[list[str]]:
@@ -132,12 +149,7 @@ def _arrived_lines(file: io.BufferedReader) -> Iterator[list[str]]:
 
 def _is_blank(text: str) -> bool:
     content = text.strip(_PADDING + '"')
-    return not content or content.startswith("#") or bool(re.fullmatch("sep=.?", text))
-
-
-def _unquoted(text: str) -> str:
-    """Without the marks that keep a spreadsheet's cell as text: `"4453"`, `="4453"`, `'4453`."""
-    return re.sub("""^=?["']+|["']+$""", "", text).strip()
+    return not content or is_comment(content) or bool(re.fullmatch("sep=.?", text))
 
 
 def _split_off_scores(text: str) -> tuple[str, tuple[int, ...]]:
@@ -150,5 +162,5 @@ def _split_off_scores(text: str) -> tuple[str, tuple[int, ...]]:
         first, rest = re.split(separator, text, maxsplit=1)
     numbers = re.findall(r'[^\s,;"]+', rest)
     if all(map(_NUMBER.fullmatch, numbers)):
-        return first.rstrip(_PADDING), tuple(map(int, numbers))
+        return first.rstrip(_PADDING), tuple(int(float(number)) for number in numbers)
     return text, ()

@@ -13,6 +13,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from cnsolve._errors import OptionError
+
 Result = TypeVar("Result")
 
 _TICK_SECONDS = 0.05
@@ -81,5 +83,10 @@ def _start(work: Callable[[int], Result], worker: int) -> Future[Result]:
         except BaseException as error:
             future.set_exception(error)
 
-    threading.Thread(target=run, daemon=True, name=f"cnsolve-{worker}").start()
+    try:
+        threading.Thread(target=run, daemon=True, name=f"cnsolve-{worker}").start()
+    except RuntimeError:
+        raise OptionError(
+            f"the system refused to start thread {worker + 1}; try fewer --threads"
+        ) from None
     return future

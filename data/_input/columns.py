@@ -1,7 +1,6 @@
 """Finding where a table keeps its positions."""
 
 import json
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
@@ -9,7 +8,7 @@ from typing import Any
 
 from cnsolve._errors import DatasetError, PositionError, ZeroMoveError
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.notation import SPREADSHEET_DIGITS
+from cnsolve._game.notation import SPREADSHEET_DIGITS, bare_text
 from cnsolve._game.position import Position
 from cnsolve._progress import notices
 from cnsolve.data._input.table import Table, listed, plain
@@ -21,8 +20,6 @@ UCI_CELLS = ("b", "x", "o")
 """Column by column from the bottom."""
 ARRAY_CELLS = ("0", "1", "2")
 """Row by row from the top."""
-
-_WRITTEN_AS_FLOAT = re.compile(rf"([0-9]{{1,{SPREADSHEET_DIGITS}}})\.0+")
 
 
 @dataclass(frozen=True)
@@ -42,10 +39,8 @@ def as_text(value: object) -> str:
 
 
 def position_text(value: object, zero_based: bool) -> str:
-    """`4453.0` has lost nothing, unless the moves count from 0 and began with one."""
     text = as_text(value)
-    whole = not zero_based and text.endswith("0") and _WRITTEN_AS_FLOAT.fullmatch(text)
-    return whole[1] if whole else text
+    return text if text.isdigit() else bare_text(text, zero_based)
 
 
 def _whole(value: object) -> object:

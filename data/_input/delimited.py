@@ -11,6 +11,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from cnsolve._errors import DatasetError
+from cnsolve._game import notation
 from cnsolve._progress import notices
 from cnsolve.data._input.table import (
     CHUNK_ROWS,
@@ -27,8 +28,6 @@ _SEPARATORS = "\t;|,"
 _WHOLE_LINE = "\0"
 _TABLE_SUFFIXES = {".csv", ".tsv"}
 _BLANK = re.compile(r'[\s,;|"]*|"?sep=."?\s*', re.IGNORECASE)
-_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")
-"""A spreadsheet's errors, such as #REF!, are bad rows and not comments."""
 _DATA_START = re.compile(r"\s*[\[(0-9]")
 
 Row = tuple[int, list[str]]
@@ -45,7 +44,7 @@ class Hints:
 def open_delimited(path: Path, name: str, hints: Hints) -> Table:
     filled = (line for line in text_lines(path, name) if not _BLANK.fullmatch(line))
     lines = list(islice(filled, SAMPLE_ROWS))
-    lines = [line for line in lines if not _COMMENT.match(line)] or lines
+    lines = [line for line in lines if not notation.is_comment(line)] or lines
     is_table = bool(_TABLE_SUFFIXES & {suffix.lower() for suffix in path.suffixes})
     separator = _separator(lines, is_table, hints)
     sample = list(islice(_rows(path, name, separator), SAMPLE_ROWS))
@@ -74,7 +73,7 @@ def open_delimited(path: Path, name: str, hints: Hints) -> Table:
 
 def _is_content(line: str, separator: str) -> bool:
     """In a table, a line that starts with # may be a row whose first cell does."""
-    is_comment = _COMMENT.match(line) and (separator == " " or separator not in line)
+    is_comment = notation.is_comment(line) and (separator == " " or separator not in line)
     return not (is_comment or _BLANK.fullmatch(line))
 
 

@@ -18,6 +18,9 @@ _SEPARATORS = re.compile(r"\s*[,;]\s*|\s+")
 _COLUMN = re.compile(r"[0-9]{1,9}|[a-z]")
 _FLOAT = re.compile(r"[1-9]([.,][0-9]+)?e\+[0-9]+|[1-9]\.[0-9]+e[0-9]+|[0-9]{4,}\.0+")
 _ZERO_PADDED = re.compile(rf"[1-9]{{{SPREADSHEET_DIGITS - 1}}}[0-9]0+")
+_WRITTEN_AS_FLOAT = re.compile(rf"([0-9]{{1,{SPREADSHEET_DIGITS}}})\.0+")
+_TEXT_MARKS = re.compile("""^=?["']+|["']$""")
+_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")
 _KEEP_AS_TEXT = "keep moves as text, or write them as [4,4,5,3]"
 
 
@@ -33,6 +36,21 @@ def format_rows(geometry: Geometry, cells: Sequence[int]) -> list[str]:
     """The rows of a grid in `.XO`, from the top."""
     symbols = "".join(SYMBOLS[cell] for cell in cells)
     return [symbols[at : at + geometry.width] for at in range(0, len(symbols), geometry.width)]
+
+
+def is_comment(line: str) -> bool:
+    """A spreadsheet's errors, such as #REF!, are bad rows and not comments."""
+    return bool(_COMMENT.match(line))
+
+
+def bare_text(cell: str, zero_based: bool) -> str:
+    """Without what spreadsheets add: `"4453"`, `="4453"`, `'4453`, `4453.0`.
+
+    The float has lost nothing, unless the moves count from 0 and began with one.
+    """
+    text = _TEXT_MARKS.sub("", cell).rstrip('"').strip()
+    whole = not zero_based and _WRITTEN_AS_FLOAT.fullmatch(text)
+    return whole[1] if whole else text
 
 
 def split_moves(geometry: Geometry, text: str, zero_based: bool) -> list[list[str]]:

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import json
 import signal
@@ -69,6 +70,9 @@ def test_estimates_are_marked(solve):
         ("4453,-2", "--check"),
         ("4,4,5,3 2", "--check"),
         ("4.45E+17", "rounding"),
+        ("4453126712345670.0", "rounding"),
+        ("#REF!", "move 1"),
+        ('=""', "missing"),
         ("4" * 200_000, "at most"),
         ("\x1b[31m", "move 1"),
     ],
@@ -98,8 +102,10 @@ def test_files_as_people_save_them(solve, content):
     assert (done.exit_code, done.stdout) == (0, "4453 -2\n44 1\n")
 
 
-def test_utf_16_is_named(solve):
-    assert "UTF-8" in solve("4453\n".encode("utf-16")).stderr
+@pytest.mark.parametrize("content", ["4453\n".encode("utf-16"), gzip.compress(b"4453", mtime=0)])
+def test_a_file_that_is_not_text_is_refused_whole(solve, content):
+    with pytest.raises(PositionError, match="UTF-8"):
+        solve(content)
 
 
 @pytest.mark.parametrize(
@@ -111,6 +117,12 @@ def test_check_passes_right_scores_only(solve, content):
     wrong = solve(content[:-2] + "+2", "--check")
     assert wrong.exit_code == 1
     assert "expected" in wrong.stderr
+
+
+def test_check_takes_whole_floats_and_fails_on_an_empty_export(solve):
+    assert solve("4453.0,-2.0", "--check").stdout == "4453 -2\n"
+    with pytest.raises(PositionError, match="no positions"):
+        solve("moves,score\n", "--check")
 
 
 def test_our_csv_reads_back_and_keeps_bad_text_as_text(solve):

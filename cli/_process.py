@@ -1,0 +1,72 @@
+"""Readying the process for whatever it was started with: its streams, limits and Ctrl-C."""
+
+import io
+import os
+import signal
+import sys
+import threading
+from typing import Any
+
+from cnsolve._errors import CnsolveError
+from cnsolve._limits import MIN_ADDRESS_SPACE
+
+INTERRUPTED = 130
+
+_SECONDS_TO_TIDY_UP = 0.7
+
+interrupted = threading.Event()
+
+
+class _Unfailing(io.FileIO):
+    """For stderr: the work must go on, though nobody can hear of it."""
+
+    def write(self, content: Any) -> int:
+        try:
+            return super().write(content)
+        except OSError:
+            return len(content)
+
+
+def prepare_streams() -> None:
+    """A closed stream becomes an empty one, and text that the locale lacks is escaped."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            descriptor = os.open(os.devnull, os.O_RDWR)
+            os.set_inheritable(descriptor, True)
+            setattr(sys, name, os.fdopen(descriptor, mode, encoding="utf-8", closefd=False))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    if not sys.stderr.isatty():
+        unfailing = _Unfailing(sys.stderr.fileno(), "w", closefd=False)
+        sys.stderr = io.TextIOWrapper(
+            unfailing, sys.stderr.encoding, "backslashreplace", write_through=True
+        )
+
+
+def watch_for_ctrl_c() -> None:
+    """Imports and the compiler can swallow a KeyboardInterrupt, or turn it into another error."""
+
+    def interrupt(*_: object) -> None:
+        interrupted.set()
+        sys.unraisablehook = lambda _: None
+        threading.Timer(_SECONDS_TO_TIDY_UP, os._exit, [INTERRUPTED]).start()
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, interrupt)
+
+
+def fit_address_space() -> None:
+    """With too little, the libraries abort or hang as they load."""
+    if sys.platform != "win32":
+        import resource
+
+        limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+        if limit == resource.RLIM_INFINITY:
+            return
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own reserves 1GB.
+        if limit < MIN_ADDRESS_SPACE:
+            raise CnsolveError(
+                f"at least {MIN_ADDRESS_SPACE >> 20}MB of address space is needed, "
+                f"but ulimit -v allows {limit >> 20}MB"
+            )
