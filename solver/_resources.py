@@ -14,6 +14,8 @@ from cnsolve._limits import MAX_THREADS, MIN_MEMORY, whole_number
 _CGROUP = Path("/sys/fs/cgroup")
 _UNITS = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 _LARGEST_DEFAULT_MEMORY = 2 << 30
+_ROOM_TO_COMPILE = 256 << 20
+"""Under `ulimit -v`, the compiler aborts the process if a table has taken its room."""
 
 
 def thread_count(threads: int | None) -> int:
@@ -29,7 +31,7 @@ def thread_count(threads: int | None) -> int:
 
 def memory_budget(memory: int | str | None) -> int:
     """The bytes asked for (a number, or text such as `512MB`), checked against what there is."""
-    usable = usable_memory()
+    usable = max(MIN_MEMORY, usable_memory(_ROOM_TO_COMPILE))
     if memory is None:
         return max(MIN_MEMORY, min(usable // 4, _LARGEST_DEFAULT_MEMORY))
     size = _parse_size(memory) if isinstance(memory, str) else whole_number("memory", memory, 0)
@@ -43,7 +45,7 @@ def memory_budget(memory: int | str | None) -> int:
     return size
 
 
-def usable_memory() -> int:
+def usable_memory(spare_address_space: int = 0) -> int:
     """The most bytes that this process can hope to allocate."""
     limits = [psutil.virtual_memory().total]
     limits += _cgroup_numbers("memory.max") or _cgroup_numbers("memory/memory.limit_in_bytes")
@@ -51,7 +53,7 @@ def usable_memory() -> int:
         process = psutil.Process()
         address_space, _ = process.rlimit(psutil.RLIMIT_AS)
         if address_space != psutil.RLIM_INFINITY:
-            limits.append(max(0, address_space - process.memory_info().vms))
+            limits.append(max(0, address_space - process.memory_info().vms - spare_address_space))
     return int(min(limits))
 
 

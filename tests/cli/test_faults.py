@@ -5,13 +5,16 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from plain_search import late_positions, plain_score
 from support import COMMAND, run_cnsolve
 
-from cnsolve._errors import OptionError
+from cnsolve import Geometry, OptionError
 from cnsolve._files import written_whole
+from cnsolve._limits import MIN_ADDRESS_SPACE
 from cnsolve._workers import Stop, run_workers
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and a POSIX shell")
@@ -131,3 +134,29 @@ def test_ctrl_c_while_starting_and_compiling(arguments, seconds, tmp_path):
         assert b"Traceback" not in process.communicate(timeout=60)[1]
     assert process.returncode == 130
     assert not [*tmp_path.glob("out.parquet"), *tmp_path.glob("out.cnbook")]
+
+
+@pytest.mark.long
+@needs_linux
+def test_the_least_address_space_is_enough_to_compile(tmp_path):
+    script = f"ulimit -v {MIN_ADDRESS_SPACE >> 10}; CNSOLVE_CACHE_DIR=cache "
+    done = in_shell(script + '"$@" generate a.parquet --rows 300 --threads 2', tmp_path)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.long
+def test_eight_processes_share_a_cold_cache(tmp_path):
+    def answers_rightly(geometry):
+        positions = late_positions(geometry, [8, 9], 20, seed=1)
+        lines = "".join(f"{position} {plain_score(position)}\n" for position in positions)
+        board = f"{geometry.width}x{geometry.height}"
+        options = ["--board", board, "--connect", geometry.connect, "--memory", "16MB"]
+        done = run_cnsolve("solve", "--check", *options, stdin=lines, env=cold)
+        return done.returncode == 0 and len(done.stdout.splitlines()) == len(positions) > 0
+
+    cold = os.environ | {"CNSOLVE_CACHE_DIR": str(tmp_path)}
+    sizes = [(4, 4, 3), (4, 4, 4), (5, 4, 4), (4, 5, 4), (6, 5, 4), (5, 6, 4), (6, 7, 4), (8, 8, 5)]
+    geometries = [Geometry(*each) for each in sizes]
+    with ThreadPoolExecutor(len(geometries)) as pool:
+        for _ in ("compiling", "loading"):
+            assert all(pool.map(answers_rightly, geometries))
