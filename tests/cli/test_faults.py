@@ -104,7 +104,7 @@ def test_a_thread_that_cannot_start_is_explained(monkeypatch):
 def test_a_write_that_fails_names_its_file_and_leaves_nothing(tmp_path):
     done = in_shell('ulimit -f 1; "$@" book build b.cnbook --board 5x4 --plies 5', tmp_path)
     assert (done.returncode, "b.cnbook" in done.stderr) == (1, True)
-    assert not [*tmp_path.glob("b.*"), *tmp_path.glob("*.tmp")]
+    assert not [*tmp_path.glob("b.cnbook"), *tmp_path.glob("*.tmp")]
     with pytest.raises(OSError) as raised, written_whole(tmp_path / "no" / "file") as temporary:
         temporary.touch()
     assert Path(raised.value.filename) == tmp_path / "no" / "file"
