@@ -19,9 +19,8 @@ Narrow = Callable[[list[Position], Scores, Window, Stop], None]
 
 
 class Goal(IntEnum):
-    """How much to prove. Each goal includes those before it, and they are proven in this order."""
+    """What to prove after the score. Each goal includes those before it."""
 
-    SCORE = 0
     BEST_MOVES = 1
     MOVE_SCORES = 2
     LINE = 3
@@ -55,8 +54,7 @@ def prove(narrow: Narrow, position: Position, stop: Stop, goal: Goal) -> Proof:
     child_bounds = unknown_bounds(len(children))
     child_bounds[:, LOWER] = -upper  # No move does better than the best.
     narrow(children, child_bounds, WITHOUT_SEARCH, Stop())
-    if goal >= Goal.BEST_MOVES:
-        narrow(children, child_bounds, _whether_best(upper), stop)
+    narrow(children, child_bounds, _whether_best(upper), stop)
     if goal >= Goal.MOVE_SCORES:
         narrow(children, child_bounds, EXACT, stop)
 

@@ -43,12 +43,12 @@ class Storage:
         """Lends workers whose node counts are 0. Each is an array of one record."""
         with self._lock:
             lent = [self._idle.pop() if self._idle else self._new_worker() for _ in range(count)]
-        addresses = np.array([worker.ctypes.data for worker in lent], np.int64)
+        addresses = [worker.ctypes.data for worker in lent]
         for worker in lent:
             worker["nodes"] = worker["recalled_from"] = 0
             worker["stop_flag_address"] = stop.flag.ctypes.data
             worker["far_writers"] = count
-            worker["team_addresses"] = addresses.ctypes.data
+            worker["team_addresses"][0, :count] = addresses
             worker["team_size"] = count if as_team else 0
         yield lent
         with self._lock:  # Not after an error, when a worker may still be running.

@@ -10,7 +10,7 @@ from cnsolve._exact.node import Node
 from cnsolve._exact.worker import Worker
 from cnsolve._jit.decorators import inline
 from cnsolve._jit.lanes import as_number, folded
-from cnsolve._jit.memory import WORD_BYTES, load_word, record_at
+from cnsolve._jit.memory import load_word, record_at
 
 _NOWHERE = -1
 
@@ -68,7 +68,7 @@ def _is_shared(worker: Worker, node: Node) -> bool:
 
 @inline
 def _member(worker: Worker, member: int) -> Worker:
-    return record_at(load_word(worker.team_addresses + member * WORD_BYTES), worker)
+    return record_at(worker.team_addresses[member], worker)
 
 
 @inline

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from cnsolve._exact.weights import WEIGHTS_DTYPE
-from cnsolve._limits import MAX_EXACT_BITS
+from cnsolve._limits import MAX_EXACT_BITS, MAX_THREADS
 
 Worker = Any
 
@@ -32,10 +32,10 @@ WORKER = np.dtype(
         # See ordering.py.
         ("weights", WEIGHTS_DTYPE),
         # See team.py.
-        ("team_addresses", np.int64),
         ("team_size", np.int64),
         ("recalled_from", np.int64),
         ("path", np.int64, (MAX_EXACT_BITS,)),
+        ("team_addresses", np.int64, (MAX_THREADS,)),
     ],
     align=True,
 )

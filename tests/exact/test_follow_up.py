@@ -38,5 +38,6 @@ def test_the_follower_gets_at_least_the_bound(sizes, count):
             assert -plain_score(position) >= bound, position
             kinds[empty_cells % 2, min(bound, 2)] += 1
 
-    # Draws, late wins and early wins with an even number of empty cells; wins with an odd number.
-    assert {(0, 0), (0, 1), (0, 2), (1, 2)} <= set(kinds)
+    # Draws and wins with an even number of empty cells; wins with an odd number.
+    assert {(0, 0), (0, 2), (1, 2)} <= set(kinds)
+    assert kinds[0, 1] or geometry.connect == 3  # Such short lines are threats long before the end.

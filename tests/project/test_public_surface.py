@@ -3,9 +3,9 @@
 `python tests/project/test_public_surface.py` prints the surface as it is now.
 """
 
-import dataclasses
 import inspect
 from pathlib import Path
+from typing import Protocol
 
 import typer
 
@@ -32,8 +32,9 @@ def python_surface(name, thing):
     elif inspect.isclass(thing) and issubclass(thing, Exception):
         yield from (f"{name} is a {base.__name__}" for base in thing.__bases__)
     elif inspect.isclass(thing):
-        fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else []
-        members = {*vars(thing), *getattr(thing, "_fields", []), *(each.name for each in fields)}
+        members = {*vars(thing), *inspect.get_annotations(thing)}
+        if Protocol in thing.__bases__:
+            members.discard("__init__")
         for member in sorted(members):
             if member == "__init__" or not member.startswith("_"):
                 value = getattr(thing, member, None)
