@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cnsolve._errors import DatasetError, OptionError, PositionError
+from cnsolve._files import checksum
 from cnsolve._game.boards import Boards, checked_boards, mirrored
 from cnsolve._game.geometry import STANDARD, Geometry
 from cnsolve._limits import whole_number
@@ -29,7 +30,7 @@ from cnsolve.data._schema import (
 from cnsolve.data._splits import SPLIT_NAMES
 from cnsolve.data._storage.manifest import Manifest, parquet_files
 from cnsolve.data._storage.output import WORK_FOLDER
-from cnsolve.data._storage.parquet import checksum, opened, read_tables, row_count
+from cnsolve.data._storage.parquet import opened, read_tables, row_count
 from cnsolve.data._storage.provenance import Provenance, file_provenance, geometry_of
 
 PathLike = str | os.PathLike[str]

@@ -34,7 +34,7 @@ from cnsolve.data._schema import (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Accuracy:
     """Shares of `rows`, from 0 to 1. Weak labels cannot tell the best moves, so those are None."""
 
@@ -48,7 +48,7 @@ class Accuracy:
     random_keeps_outcome: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Grade:
     overall: Accuracy
     by_ply: dict[int, Accuracy]
@@ -107,7 +107,7 @@ def grade(
         raise DatasetError(f"{dataset.path} has no unfinished position to grade")
     is_exact = dataset.labels == "exact"
     by_ply = {ply: _accuracy(each, is_exact) for ply, each in enumerate(sums) if each[0]}
-    return Grade(_accuracy(sums.sum(axis=0), is_exact), by_ply)
+    return Grade(overall=_accuracy(sums.sum(axis=0), is_exact), by_ply=by_ply)
 
 
 def _sums_by_ply(
@@ -156,4 +156,11 @@ def _accuracy(sums: NDArray[np.float64], is_exact: bool) -> Accuracy:
     best, keeps, illegal, random_best, random_keeps = (sums[1:] / sums[0]).tolist()
     if not is_exact:
         best = random_best = None
-    return Accuracy(int(sums[0]), best, keeps, illegal, random_best, random_keeps)
+    return Accuracy(
+        rows=int(sums[0]),
+        best_move=best,
+        keeps_outcome=keeps,
+        illegal=illegal,
+        random_best_move=random_best,
+        random_keeps_outcome=random_keeps,
+    )

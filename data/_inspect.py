@@ -17,7 +17,7 @@ from cnsolve.data._splits import SPLIT_NAMES
 OUTCOME_NAMES = {1: "wins", 0: "draws", -1: "losses"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Summary:
     """The counts of a dataset. Those that need outcomes are None for depth-limited labels."""
 

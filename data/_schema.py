@@ -73,7 +73,7 @@ def label_columns(geometry: Geometry, boards: Boards, answers: Columns) -> Colum
 
 def _final_scores(geometry: Geometry, boards: Boards) -> list[int]:
     return [
-        -win_score(geometry.cells - int(ply) + 1, 1) if winner else 0
+        -win_score(geometry.cells - int(ply), 0) if winner else 0
         for ply, winner in zip(plies(boards), verdicts(geometry, boards), strict=True)
     ]
 

@@ -38,7 +38,7 @@ from cnsolve.data._storage.provenance import differences, file_provenance
 Mask = NDArray[np.bool_]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Verification:
     rows: int
     """The rows that were read and checked."""
@@ -74,7 +74,9 @@ def verify(
             faults += _manifest_faults(path)
         opened = dataset if isinstance(dataset, Dataset) else Dataset(path, geometry=geometry)
     except DatasetError as error:
-        return Verification(0, 0, list(dict.fromkeys([*faults, str(error)])))
+        return Verification(
+            rows=0, solved_again=0, faults=list(dict.fromkeys([*faults, str(error)]))
+        )
 
     audit = _Audit(opened, sample, seed, progress or unreported)
     for file in opened.files:
@@ -83,7 +85,7 @@ def verify(
         except DatasetError as error:
             faults.append(str(error))
     solved = audit.solve_sample(Resources(threads, memory, book))
-    return Verification(audit.rows, solved, faults + audit.faults())
+    return Verification(rows=audit.rows, solved_again=solved, faults=faults + audit.faults())
 
 
 def _manifest_faults(folder: Path) -> Iterator[str]:

@@ -1,5 +1,6 @@
-"""Writing files so that no reader ever sees half of one."""
+"""Files that are whole: written so that no reader sees half of one, and checked by checksum."""
 
+import hashlib
 import os
 import uuid
 from collections.abc import Iterator
@@ -23,3 +24,8 @@ def written_whole(path: Path, scratch_folder: Path | None = None) -> Iterator[Pa
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

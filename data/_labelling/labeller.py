@@ -8,11 +8,10 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from cnsolve._depth.choice import DEFAULT_HEURISTIC, heuristic_name
-from cnsolve._errors import OptionError
+from cnsolve._depth.choice import DEFAULT_HEURISTIC, check_engine_choice, heuristic_name
 from cnsolve._game.boards import Boards
-from cnsolve._game.geometry import Geometry
-from cnsolve._limits import MAX_DEPTH, MAX_EXACT_BITS, whole_number
+from cnsolve._game.geometry import Geometry, require_exact_engine
+from cnsolve._limits import MAX_DEPTH, whole_number
 from cnsolve._progress import Progress
 from cnsolve._solver import Solver
 from cnsolve.data._schema import Columns, LabelKind
@@ -28,19 +27,13 @@ class Labeller:
     heuristic: str | None = None
 
     def __post_init__(self) -> None:
+        check_engine_choice(weak=self.weak, depth=self.depth, heuristic=self.heuristic)
         if self.depth is not None:
             object.__setattr__(self, "depth", whole_number("depth", self.depth, 1, MAX_DEPTH))
             name = DEFAULT_HEURISTIC if self.heuristic is None else self.heuristic
             object.__setattr__(self, "heuristic", heuristic_name(name))
-            if self.weak:
-                raise OptionError("give --weak or --depth, not both")
-        elif self.heuristic is not None:
-            raise OptionError("--heuristic needs --depth; exact labels use none")
-        elif not self.geometry.fits_exact_engine:
-            raise OptionError(
-                f"exact labels need width * (height + 1) <= {MAX_EXACT_BITS}; "
-                f"use --depth on {self.geometry}"
-            )
+        else:
+            require_exact_engine(self.geometry)
 
     @property
     def kind(self) -> LabelKind:

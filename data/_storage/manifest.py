@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path, PurePosixPath
 
 from cnsolve._errors import DatasetError
-from cnsolve.data._storage.parquet import checksum
+from cnsolve._files import checksum
 from cnsolve.data._storage.provenance import Provenance, parse_provenance
 
 MANIFEST_NAME = "_manifest.json"

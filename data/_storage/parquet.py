@@ -1,6 +1,5 @@
 """Parquet files as streams. They are opened here, so that pyarrow never takes a path for a URL."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -98,8 +97,3 @@ def read_tables(
 def row_count(path: Path) -> int:
     with opened(path) as file:
         return int(file.metadata.num_rows)
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -13,13 +13,15 @@ class Fault(NamedTuple):
     """Why an agent has no move."""
 
     reason: str
+    error: BaseException | None = None
+    """What it raised, if it did."""
 
 
 def choice_or_fault(agent: Agent, position: Position) -> int | Fault:
     try:
         column: object = agent.choose(position)
     except (Exception, SystemExit) as error:
-        return Fault(f"it raised {described(error)}")
+        return Fault(f"it raised {described(error)}", error)
     if not isinstance(column, Integral) or isinstance(column, bool):
         return Fault(f"it returned a {type(column).__name__}, not a column")
     if int(column) not in position.legal_moves:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock, Timeout
 
-from cnsolve._errors import BookError, OptionError
+from cnsolve._errors import BookError, CnsolveError, OptionError
 from cnsolve._exact.book_file import Book, read_book, write_book
 from cnsolve._exact.engine import ExactEngine
 from cnsolve._game import census
@@ -35,7 +35,12 @@ def build_book(
     try:
         with FileLock(path.with_name(f".{path.name}.lock"), timeout=0):
             if overwrite or not _read_if_present(path, engine, plies):
-                partial = None if overwrite else _read_if_present(checkpoint, engine, plies)
+                try:
+                    partial = _read_if_present(checkpoint, engine, plies)
+                except CnsolveError:
+                    if not overwrite:
+                        raise
+                    partial = None
                 scores = np.array(partial.records["value"] if partial else [], np.int16)
                 del partial  # Windows cannot replace a file while it is mapped.
                 [keys] = deque(all_keys, maxlen=1)

@@ -12,7 +12,7 @@ import platformdirs
 from numpy.typing import NDArray
 
 from cnsolve._errors import BookError, OptionError
-from cnsolve._files import written_whole
+from cnsolve._files import checksum, written_whole
 from cnsolve._game.geometry import STANDARD, Geometry
 from cnsolve._game.scores import Scores
 from cnsolve._progress import notices
@@ -69,9 +69,9 @@ def read_book(path: Path) -> Book:
     """Maps a book into memory, having checked all of it."""
     geometry, plies, size = _read_header(path)
     content = np.memmap(path, np.uint8, "r")
-    body, checksum = content[:-_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:].tobytes()
+    body, digest = content[:-_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:].tobytes()
     whole = len(body) == _HEADER.size + size * _RECORD.itemsize
-    if not whole or hashlib.sha256(body.data).digest() != checksum:
+    if not whole or hashlib.sha256(body.data).digest() != digest:
         raise BookError(f"{path} is damaged; delete it or build it again")
     return Book(path, geometry, plies, body[_HEADER.size :].view(_RECORD))
 
@@ -94,15 +94,10 @@ def published_book() -> Book:
     if package is None or package.origin is None:
         raise BookError("bitbully-databases is not installed; install it or use --no-book")
     path = Path(package.origin).parent / "assets" / "book_12ply_distances.dat"
-    if _checksum(path) != _PUBLISHED_CHECKSUM:
+    if checksum(path) != _PUBLISHED_CHECKSUM:
         raise BookError(f"{path} is damaged; install bitbully-databases again or use --no-book")
     records = np.memmap(path, _PUBLISHED_RECORD, "r")
     return Book(path, STANDARD, _PUBLISHED_PLIES, records, is_published=True)
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _read_header(path: Path) -> tuple[Geometry, int, int]:

@@ -8,17 +8,15 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from cnsolve._errors import OptionError
 from cnsolve._exact.book_file import choose_book
 from cnsolve._exact.layout import Layout
 from cnsolve._exact.proof import EXACT, WITHOUT_SEARCH, Goal, Proof, prove, unknown_bounds
 from cnsolve._exact.root import LOWER, UPPER, Window, narrow_boards
 from cnsolve._exact.storage import Storage
 from cnsolve._game.boards import Boards, legal_moves
-from cnsolve._game.geometry import Geometry
+from cnsolve._game.geometry import Geometry, require_exact_engine
 from cnsolve._game.position import Position
 from cnsolve._game.scores import UNPLAYABLE, UNSOLVED, Scores
-from cnsolve._limits import MAX_EXACT_BITS
 from cnsolve._progress import Progress
 from cnsolve._workers import Stop, run_workers
 
@@ -33,11 +31,7 @@ class ExactEngine:
     def __init__(
         self, geometry: Geometry, threads: int, memory: int, book: bool | str | os.PathLike[str]
     ) -> None:
-        if not geometry.fits_exact_engine:
-            raise OptionError(
-                f"the exact engine takes boards with width * (height + 1) up to {MAX_EXACT_BITS}, "
-                f"not {geometry.width}x{geometry.height}; use --depth for estimates"
-            )
+        require_exact_engine(geometry)
         self.geometry = geometry
         self.nodes = 0
         self.threads = threads

@@ -45,4 +45,12 @@ class Geometry:
         return f"{self.width}x{self.height} connect {self.connect}"
 
 
+def require_exact_engine(geometry: Geometry) -> None:
+    if not geometry.fits_exact_engine:
+        raise OptionError(
+            f"the exact engine takes boards with width * (height + 1) up to {MAX_EXACT_BITS}, "
+            f"not {geometry.width}x{geometry.height}; use --depth for estimates"
+        )
+
+
 STANDARD = Geometry()

@@ -72,8 +72,9 @@ class KernelCache:
     def _path(self, signature: Any, codegen: Any) -> Path:
         toolchain = (sys.version, numba.__version__, llvmlite.__version__, codegen.magic_tuple())
         settings = (numba.config.BOUNDSCHECK, int(numba.config.OPT))
-        identity = repr((__file__, self._module, str(signature), toolchain, settings))
-        return cache_folder() / f"{self._name}-{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
+        plain_name = self._name.rpartition(".")[2]  # Windows allows no `<locals>` in a name.
+        identity = repr((__file__, self._module, self._name, str(signature), toolchain, settings))
+        return cache_folder() / f"{plain_name}-{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
 
     def _checksum(self, payload: bytes) -> bytes:
         return hashlib.sha256(_reachable_source(self._module) + payload).digest()

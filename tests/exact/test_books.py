@@ -42,7 +42,8 @@ def test_the_command_builds_that_same_book_and_then_finds_it(books):
     assert "5x4 connect 4, ply 5" in run_cnsolve("book", "info").stdout
 
 
-def test_an_interrupted_build_resumes(books):
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_an_interrupted_build_resumes(books, overwrite):
     def interrupt(done, total):
         if done > 50:
             raise KeyboardInterrupt
@@ -51,7 +52,7 @@ def test_an_interrupted_build_resumes(books):
         build(books / "a.cnbook", progress=interrupt)
     assert book_file.installed_paths() == []
     reports = []
-    build(books / "a.cnbook", progress=lambda done, _: reports.append(done))
+    build(books / "a.cnbook", overwrite=overwrite, progress=lambda done, _: reports.append(done))
     assert reports[0] > 50
     assert (books / "a.cnbook").read_bytes() == VERSION_1.read_bytes()
 
