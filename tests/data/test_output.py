@@ -203,7 +203,7 @@ def test_a_failed_write_is_one_line_and_resumes(one_file, tmp_path):
     out = tmp_path / "out.parquet"
     arguments = ("generate", out, "--rows", 900, "--seed", 1, "--plies", LATE)
     failed = run_cnsolve(*arguments, preexec_fn=limit_file_size)
-    assert (failed.returncode, failed.stderr) == (1, "cnsolve: File too large\n")
+    assert (failed.returncode, failed.stderr) == (1, f"cnsolve: {out}: File too large\n")
     assert not out.exists()
     assert read_table(generate(out, 900, seed=1)) == read_table(one_file)
 
