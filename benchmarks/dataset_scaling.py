@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from cnsolve import Geometry, Solver, data
-from cnsolve.data._keys import PositionSet
+from cnsolve._game.keys import PositionSet
 
 HUGE = 500_000_000
 LATE_PLIES = "32:38"

@@ -10,8 +10,8 @@ import numpy as np
 from cnsolve import Geometry, Solver
 from cnsolve._depth.evaluation import evaluate
 from cnsolve._depth.grid import load, new_grid
-from cnsolve._depth.heuristics import Threat, parity
 from cnsolve._game.boards import legal_moves, played, plies, verdicts
+from cnsolve._heuristics.heuristic import Threat, parity
 
 GAMES = {
     "FOR_SHORT_LINES": {(7, 6, 4): 3000, (8, 7, 4): 1000, (10, 8, 4): 1500},

@@ -5,16 +5,16 @@ from typing import Annotated
 import typer
 
 from cnsolve import __version__
-from cnsolve.cli._analyse import analyse
-from cnsolve.cli._book import book
-from cnsolve.cli._bot import bot
-from cnsolve.cli._count import count
-from cnsolve.cli._generate import generate, label
-from cnsolve.cli._inspect import grade, inspect, verify
-from cnsolve.cli._match import match
-from cnsolve.cli._play import play
-from cnsolve.cli._serve import serve
-from cnsolve.cli._solve import solve
+from cnsolve.cli._commands.analyse import analyse
+from cnsolve.cli._commands.book import book
+from cnsolve.cli._commands.bot import bot
+from cnsolve.cli._commands.count import count
+from cnsolve.cli._commands.generate import generate, label
+from cnsolve.cli._commands.inspect import grade, inspect, verify
+from cnsolve.cli._commands.match import match
+from cnsolve.cli._commands.play import play
+from cnsolve.cli._commands.serve import serve
+from cnsolve.cli._commands.solve import solve
 
 app = typer.Typer(
     name="cnsolve",

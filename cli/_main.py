@@ -6,10 +6,10 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from cnsolve._errors import CnsolveError, OptionError
-from cnsolve._progress import notices
+from cnsolve._support.errors import CnsolveError, OptionError
+from cnsolve._support.progress import notices
 from cnsolve.cli import _process as process
-from cnsolve.cli._terminal import tell
+from cnsolve.cli._output.messages import tell
 
 FAILED = 1
 WRONG_USAGE = 2

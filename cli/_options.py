@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Context, Option
 
-from cnsolve._errors import OptionError
 from cnsolve._game.geometry import Geometry
+from cnsolve._support.errors import OptionError
 
 DEFAULT_BOARD = "7x6"
 DEFAULT_CONNECT = 4

@@ -7,8 +7,8 @@ import sys
 import threading
 from typing import Any
 
-from cnsolve._errors import CnsolveError
-from cnsolve._limits import MIN_ADDRESS_SPACE
+from cnsolve._support.errors import CnsolveError
+from cnsolve._support.limits import MIN_ADDRESS_SPACE
 
 INTERRUPTED = 130
 

@@ -2,13 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from cnsolve._lazy import lazy_exports
+from cnsolve._support.lazy_exports import lazy_exports
 
 if TYPE_CHECKING:
+    from cnsolve.data._checking.grade import Accuracy, Grade, grade
+    from cnsolve.data._checking.inspect import Summary, inspect
+    from cnsolve.data._checking.verify import Verification, verify
     from cnsolve.data._dataset import Dataset
     from cnsolve.data._generate import generate
-    from cnsolve.data._grade import Accuracy, Grade, grade
-    from cnsolve.data._inspect import Summary, inspect
     from cnsolve.data._label import label
     from cnsolve.data._observations import (
         from_kaggle,
@@ -18,13 +19,12 @@ if TYPE_CHECKING:
         to_openspiel,
         to_pettingzoo,
     )
-    from cnsolve.data._verify import Verification, verify
 
 _EXPORTS = {
     "_dataset": ["Dataset"],
     "_generate": ["generate"],
-    "_grade": ["Accuracy", "Grade", "grade"],
-    "_inspect": ["Summary", "inspect"],
+    "_checking.grade": ["Accuracy", "Grade", "grade"],
+    "_checking.inspect": ["Summary", "inspect"],
     "_label": ["label"],
     "_observations": [
         "from_kaggle",
@@ -34,7 +34,7 @@ _EXPORTS = {
         "to_openspiel",
         "to_pettingzoo",
     ],
-    "_verify": ["Verification", "verify"],
+    "_checking.verify": ["Verification", "verify"],
 }
 
 __all__ = [

@@ -1,10 +1,10 @@
 """Asking an agent, which may be the user's own code, for its move."""
 
-from cnsolve._agents.checked import Fault, choice_or_fault
-from cnsolve._agents.protocol import Agent
-from cnsolve._agents.users import described
-from cnsolve._errors import CnsolveError, DatasetError
 from cnsolve._game.position import Position
+from cnsolve._play.agents.faults import Fault, choice_or_fault
+from cnsolve._play.agents.protocol import Agent
+from cnsolve._play.agents.users import described
+from cnsolve._support.errors import CnsolveError, DatasetError
 
 
 def legal_choice(agent: Agent, position: Position) -> int | None:

@@ -11,14 +11,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cnsolve._errors import DatasetError, OptionError, PositionError
-from cnsolve._files import checksum
 from cnsolve._game.boards import Boards, checked_boards, mirrored
 from cnsolve._game.geometry import STANDARD, Geometry
-from cnsolve._limits import whole_number
-from cnsolve._progress import notices
-from cnsolve.data._chance import numbers, permutation, stream_of
-from cnsolve.data._schema import (
+from cnsolve._game.random_numbers import numbers, permutation, stream_of
+from cnsolve._support.errors import DatasetError, OptionError, PositionError
+from cnsolve._support.files import checksum
+from cnsolve._support.limits import whole_number
+from cnsolve._support.progress import notices
+from cnsolve.data._storage.manifest import Manifest, parquet_files
+from cnsolve.data._storage.output import WORK_FOLDER
+from cnsolve.data._storage.parquet import opened, read_tables, row_count
+from cnsolve.data._storage.provenance import Provenance, file_provenance, geometry_of
+from cnsolve.data._storage.schema import (
     COLUMN_TYPES,
     PER_MOVE_COLUMNS,
     Columns,
@@ -27,11 +31,7 @@ from cnsolve.data._schema import (
     label_kind,
     to_numpy,
 )
-from cnsolve.data._splits import SPLIT_NAMES
-from cnsolve.data._storage.manifest import Manifest, parquet_files
-from cnsolve.data._storage.output import WORK_FOLDER
-from cnsolve.data._storage.parquet import opened, read_tables, row_count
-from cnsolve.data._storage.provenance import Provenance, file_provenance, geometry_of
+from cnsolve.data._storage.splits import SPLIT_NAMES
 
 PathLike = str | os.PathLike[str]
 

@@ -9,18 +9,17 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from cnsolve._errors import DatasetError, OptionError
 from cnsolve._game.geometry import STANDARD, Geometry
-from cnsolve._limits import MAX_ROWS, whole_number
-from cnsolve._progress import notices
-from cnsolve.data._chance import stream_of
+from cnsolve._game.keys import hashes_of, keys_of
+from cnsolve._game.random_numbers import stream_of
+from cnsolve._support.errors import DatasetError, OptionError
+from cnsolve._support.limits import MAX_ROWS, whole_number
+from cnsolve._support.progress import StageProgress, notices, unreported
 from cnsolve.data._dataset import Dataset, PathLike
-from cnsolve.data._keys import hashes_of, keys_of
 from cnsolve.data._labelling.labeller import Labeller, Resources
 from cnsolve.data._labelling.stage import Labels, runner_for
-from cnsolve.data._openings import Openings, opening_lines
-from cnsolve.data._progress import StageProgress, unreported
-from cnsolve.data._recipe import (
+from cnsolve.data._sampling.openings import Openings, opening_lines
+from cnsolve.data._sampling.recipe import (
     CAREFUL,
     PlyRange,
     Recipe,
@@ -31,11 +30,11 @@ from cnsolve.data._recipe import (
 )
 from cnsolve.data._sampling.selection import Selection
 from cnsolve.data._sampling.stage import Sampling
-from cnsolve.data._schema import to_numpy
-from cnsolve.data._splits import parse_split, splits_of
 from cnsolve.data._storage.output import FileOutput, FolderOutput, names_one_file
 from cnsolve.data._storage.provenance import new_provenance
+from cnsolve.data._storage.schema import to_numpy
 from cnsolve.data._storage.shuffle import RANK, in_rank_order
+from cnsolve.data._storage.splits import parse_split, splits_of
 from cnsolve.data._storage.workspace import Workspace
 
 _SHARD_ROWS = 1_000_000

@@ -8,20 +8,19 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from cnsolve._errors import DatasetError, OptionError
-from cnsolve._files import written_whole
 from cnsolve._game.geometry import STANDARD, Geometry
-from cnsolve._progress import notices
+from cnsolve._support.errors import DatasetError, OptionError
+from cnsolve._support.files import written_whole
+from cnsolve._support.progress import StageProgress, notices, unreported
 from cnsolve.data._dataset import Dataset, PathLike, fingerprint, settled_geometry
-from cnsolve.data._input.files import source_at
-from cnsolve.data._input.positions import PositionReader, Positions
-from cnsolve.data._input.table import python_values
 from cnsolve.data._labelling.labeller import Labeller, Resources
 from cnsolve.data._labelling.stage import Labels, runner_for
-from cnsolve.data._progress import StageProgress, unreported
-from cnsolve.data._schema import COLUMN_TYPES, to_arrow
+from cnsolve.data._reading.files import source_at
+from cnsolve.data._reading.positions import PositionReader, Positions
+from cnsolve.data._reading.table import python_values
 from cnsolve.data._storage.output import FileOutput, names_one_file
 from cnsolve.data._storage.provenance import file_provenance, new_provenance
+from cnsolve.data._storage.schema import COLUMN_TYPES, to_arrow
 from cnsolve.data._storage.workspace import Workspace
 
 _INPUT = "input"

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cnsolve._errors import PositionError
 from cnsolve._game.boards import Boards, checked_boards, plies
 from cnsolve._game.geometry import STANDARD, Geometry
 from cnsolve._game.position import Position
 from cnsolve._game.rules import EMPTY
+from cnsolve._support.errors import PositionError
 
 
 def to_pettingzoo(boards: ArrayLike, geometry: Geometry = STANDARD) -> dict[str, NDArray[np.int8]]:

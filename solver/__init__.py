@@ -2,44 +2,50 @@
 
 from typing import TYPE_CHECKING
 
-from cnsolve._lazy import lazy_exports
+from cnsolve._support.lazy_exports import lazy_exports
 
 if TYPE_CHECKING:
-    from cnsolve._agents.names import make_agent
-    from cnsolve._agents.protocol import Agent
     from cnsolve._analysis import Analysis
-    from cnsolve._contest.kaggle import kaggle_agent
     from cnsolve._depth.game import Game
     from cnsolve._depth.results import GameAnalysis, MoveValues
-    from cnsolve._errors import (
+    from cnsolve._game.geometry import Geometry
+    from cnsolve._game.position import Position
+    from cnsolve._game.scores import UNPLAYABLE
+    from cnsolve._play.agents.names import make_agent
+    from cnsolve._play.agents.protocol import Agent
+    from cnsolve._play.contests.kaggle import kaggle_agent
+    from cnsolve._play.matches.referee import play_match
+    from cnsolve._play.matches.results import GameRecord, Pairing
+    from cnsolve._solver import Solver
+    from cnsolve._support.errors import (
         BookError,
         CnsolveError,
         DatasetError,
         OptionError,
         PositionError,
     )
-    from cnsolve._game.geometry import Geometry
-    from cnsolve._game.position import Position
-    from cnsolve._game.scores import UNPLAYABLE
-    from cnsolve._matches.referee import play_match
-    from cnsolve._matches.results import GameRecord, Pairing
-    from cnsolve._solver import Solver
 
 __version__ = "0.1.0"
 
 _EXPORTS = {
-    "_agents.names": ["make_agent"],
-    "_agents.protocol": ["Agent"],
+    "_play.agents.names": ["make_agent"],
+    "_play.agents.protocol": ["Agent"],
     "_analysis": ["Analysis"],
-    "_contest.kaggle": ["kaggle_agent"],
+    "_play.contests.kaggle": ["kaggle_agent"],
     "_depth.game": ["Game"],
     "_depth.results": ["GameAnalysis", "MoveValues"],
-    "_errors": ["BookError", "CnsolveError", "DatasetError", "OptionError", "PositionError"],
+    "_support.errors": [
+        "BookError",
+        "CnsolveError",
+        "DatasetError",
+        "OptionError",
+        "PositionError",
+    ],
     "_game.geometry": ["Geometry"],
     "_game.position": ["Position"],
     "_game.scores": ["UNPLAYABLE"],
-    "_matches.referee": ["play_match"],
-    "_matches.results": ["GameRecord", "Pairing"],
+    "_play.matches.referee": ["play_match"],
+    "_play.matches.results": ["GameRecord", "Pairing"],
     "_solver": ["Solver"],
 }
 

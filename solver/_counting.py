@@ -6,10 +6,10 @@ import numpy as np
 
 from cnsolve._game import census
 from cnsolve._game.geometry import Geometry
-from cnsolve._limits import whole_number
-from cnsolve._pacing import Pacer
-from cnsolve._progress import Progress
 from cnsolve._solver import Solver
+from cnsolve._support.batch_sizes import Pacer
+from cnsolve._support.limits import whole_number
+from cnsolve._support.progress import Progress
 
 _OUTCOMES = {"first_wins": 1, "draws": 0, "first_loses": -1}
 _SMALLEST_BATCH = 256

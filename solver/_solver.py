@@ -10,25 +10,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cnsolve._analysis import Analysis
-from cnsolve._depth.choice import (
+from cnsolve._depth.results import MoveValues
+from cnsolve._exact.proof import Goal
+from cnsolve._game.boards import checked_boards
+from cnsolve._game.geometry import STANDARD, Geometry
+from cnsolve._game.position import Position
+from cnsolve._game.scores import Scores
+from cnsolve._heuristics.catalogue import (
     DEFAULT_HEURISTIC,
     STRONGEST_HEURISTIC,
     Heuristic,
     checked_heuristic,
     heuristic_name,
 )
-from cnsolve._depth.results import MoveValues
-from cnsolve._errors import OptionError, PositionError
-from cnsolve._exact.proof import Goal
-from cnsolve._findings import Findings
-from cnsolve._game.boards import checked_boards
-from cnsolve._game.geometry import STANDARD, Geometry
-from cnsolve._game.position import Position
-from cnsolve._game.scores import Scores
-from cnsolve._limits import MAX_DEPTH, time_limit, whole_number
-from cnsolve._progress import Progress
-from cnsolve._resources import memory_budget, thread_count
-from cnsolve._workers import Stop
+from cnsolve._search.result import Findings
+from cnsolve._support.errors import OptionError, PositionError
+from cnsolve._support.limits import MAX_DEPTH, time_limit, whole_number
+from cnsolve._support.progress import Progress
+from cnsolve._support.resources import memory_budget, thread_count
+from cnsolve._support.threads import Stop
 
 if TYPE_CHECKING:
     from cnsolve._depth.engine import DepthEngine

@@ -4,7 +4,7 @@ import numpy as np
 
 from cnsolve._analysis import Analysis
 from cnsolve._game.scores import plies_to_end
-from cnsolve.cli._drawing import verdict_in_words
+from cnsolve.cli._output.boards import verdict_in_words
 
 
 def analysis_answer(analysis: Analysis) -> dict[str, object]:

@@ -14,10 +14,10 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from cnsolve._errors import CnsolveError
-from cnsolve._limits import MAX_REQUEST_BYTES
-from cnsolve._workers import Stop
-from cnsolve.cli._terminal import printable
+from cnsolve._support.errors import CnsolveError
+from cnsolve._support.limits import MAX_REQUEST_BYTES
+from cnsolve._support.threads import Stop
+from cnsolve.cli._output.messages import printable
 from cnsolve.cli._web.requests import AnalysisRequest, MoveRequest
 from cnsolve.cli._web.searches import Searches
 

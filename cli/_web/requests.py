@@ -5,11 +5,11 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from cnsolve._agents.names import AgentSpec, parse_agent
-from cnsolve._errors import OptionError, PositionError
 from cnsolve._game.geometry import STANDARD, Geometry
 from cnsolve._game.position import Position
-from cnsolve._limits import MAX_REQUEST_SECONDS
+from cnsolve._play.agents.names import AgentSpec, parse_agent
+from cnsolve._support.errors import OptionError, PositionError
+from cnsolve._support.limits import MAX_REQUEST_SECONDS
 
 
 class PositionRequest(BaseModel):

@@ -7,20 +7,20 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from time import perf_counter
 
-from cnsolve._agents.names import AgentSpec, build_agent
-from cnsolve._agents.searching import SearchingAgent
-from cnsolve._errors import OptionError
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.position import Position
-from cnsolve._limits import (
+from cnsolve._play.agents.names import AgentSpec, build_agent
+from cnsolve._play.agents.searching import SearchingAgent
+from cnsolve._solver import Solver
+from cnsolve._support.errors import OptionError
+from cnsolve._support.limits import (
     MAX_REQUEST_SECONDS,
     MAX_SERVED_GEOMETRIES,
     MAX_SERVED_SEARCHES,
     MIN_MEMORY,
 )
-from cnsolve._resources import memory_budget, thread_count
-from cnsolve._solver import Solver
-from cnsolve._workers import Stop
+from cnsolve._support.resources import memory_budget, thread_count
+from cnsolve._support.threads import Stop
 from cnsolve.cli._web.answers import analysis_answer
 
 

@@ -5,8 +5,8 @@ import socket
 
 import uvicorn
 
-from cnsolve._errors import OptionError
-from cnsolve._limits import MAX_SERVED_CONNECTIONS
+from cnsolve._support.errors import OptionError
+from cnsolve._support.limits import MAX_SERVED_CONNECTIONS
 from cnsolve.cli._web.app import make_app
 from cnsolve.cli._web.searches import Searches
 

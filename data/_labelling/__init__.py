@@ -1,1 +1,4 @@
-"""Stage two of a dataset: solving its positions, here or on a cluster, with checkpoints."""
+"""Solving a dataset's positions, here or on a cluster, and saving the work as it goes.
+
+It may import `_storage`.
+"""

@@ -16,14 +16,14 @@ from distributed.comm.addressing import get_address_host_port
 from distributed.utils import silence_logging_cmgr
 
 from cnsolve import __version__
-from cnsolve._errors import DatasetError, OptionError
 from cnsolve._game.boards import Boards
 from cnsolve._game.geometry import Geometry
-from cnsolve._progress import notices
-from cnsolve._resources import memory_budget
 from cnsolve._solver import Solver
+from cnsolve._support.errors import DatasetError, OptionError
+from cnsolve._support.progress import notices
+from cnsolve._support.resources import memory_budget
 from cnsolve.data._labelling.labeller import Group, Labelled, Labeller, Resources
-from cnsolve.data._schema import Columns
+from cnsolve.data._storage.schema import Columns
 
 _CONNECT_SECONDS = 10
 _TICK_SECONDS = 0.05

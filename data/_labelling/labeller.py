@@ -8,13 +8,13 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from cnsolve._depth.choice import DEFAULT_HEURISTIC, check_engine_choice, heuristic_name
 from cnsolve._game.boards import Boards
 from cnsolve._game.geometry import Geometry, require_exact_engine
-from cnsolve._limits import MAX_DEPTH, whole_number
-from cnsolve._progress import Progress
+from cnsolve._heuristics.catalogue import DEFAULT_HEURISTIC, check_engine_choice, heuristic_name
 from cnsolve._solver import Solver
-from cnsolve.data._schema import Columns, LabelKind
+from cnsolve._support.limits import MAX_DEPTH, whole_number
+from cnsolve._support.progress import Progress
+from cnsolve.data._storage.schema import Columns, LabelKind
 
 
 @dataclass(frozen=True)

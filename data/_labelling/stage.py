@@ -8,12 +8,12 @@ from contextlib import contextmanager
 import numpy as np
 import pyarrow as pa
 
-from cnsolve._extras import require
-from cnsolve._files import written_whole
+from cnsolve._support.extras import require
+from cnsolve._support.files import written_whole
+from cnsolve._support.progress import StageProgress
+from cnsolve.data._labelling.forecast import Pace
 from cnsolve.data._labelling.labeller import Group, Labeller, LocalRunner, Resources, Runner
-from cnsolve.data._labelling.pace import Pace
-from cnsolve.data._progress import StageProgress
-from cnsolve.data._schema import Columns, label_columns, to_arrow, to_numpy
+from cnsolve.data._storage.schema import Columns, label_columns, to_arrow, to_numpy
 from cnsolve.data._storage.workspace import LABELS_PREFIX, Workspace
 
 

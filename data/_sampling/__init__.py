@@ -1,1 +1,4 @@
-"""Stage one of a dataset: choosing distinct positions. It is cheap, seeded and sequential."""
+"""Choosing a dataset's positions. The same seed always chooses the same ones.
+
+It may import `_dataset`, `_reading` and `_labelling`.
+"""

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from cnsolve._agents.names import build_agent, parse_agent
-from cnsolve._errors import DatasetError
+from cnsolve._game.lines import PLACED, Lines, boards_after, lengths
 from cnsolve._game.position import Position, trusted_position
+from cnsolve._game.random_numbers import CERTAIN, Hashes, roll
+from cnsolve._play.agents.names import build_agent, parse_agent
 from cnsolve._solver import Solver
+from cnsolve._support.errors import DatasetError
 from cnsolve.data._asking import legal_choice
-from cnsolve.data._chance import CERTAIN, Hashes, roll
-from cnsolve.data._lines import PLACED, Lines, boards_after, lengths
 
 
 class AgentPlayers:

@@ -5,6 +5,8 @@ from typing import Protocol
 import numpy as np
 
 from cnsolve._game.geometry import Geometry
+from cnsolve._game.lines import END, Lines, set_up, wins_at
+from cnsolve._game.random_numbers import CERTAIN, Hashes, roll
 from cnsolve._game.rules import (
     EMPTY,
     NO_CELL,
@@ -16,8 +18,6 @@ from cnsolve._game.rules import (
     shape_of,
 )
 from cnsolve._jit.decorators import kernel, subroutine
-from cnsolve.data._chance import CERTAIN, Hashes, roll
-from cnsolve.data._lines import END, Lines, set_up, wins_at
 
 _TAKE_BACKS = 24
 """How often a game that ends too early is wound back. Late plies of large boards need it."""

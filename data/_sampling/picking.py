@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cnsolve._game.geometry import Geometry
+from cnsolve._game.keys import Keys, PositionSet, insert, write_key
+from cnsolve._game.lines import END, Lines, lengths, place, wins_at
+from cnsolve._game.random_numbers import Hashes, roll
 from cnsolve._game.rules import NO_CELL, Board, Shape, landing_cell, player_to_move, shape_of
 from cnsolve._jit.decorators import inline, kernel
-from cnsolve.data._chance import Hashes, roll
-from cnsolve.data._keys import Keys, PositionSet, insert, write_key
-from cnsolve.data._lines import END, Lines, lengths, place, wins_at
 
 Counts = NDArray[np.int64]
 

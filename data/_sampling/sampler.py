@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from cnsolve._game.geometry import Geometry
-from cnsolve.data._chance import new_dice, numbers, permutation, stream_of
-from cnsolve.data._keys import PositionSet
-from cnsolve.data._lines import Lines, blank_lines, lengths
-from cnsolve.data._sampling.census import Census
+from cnsolve._game.keys import PositionSet
+from cnsolve._game.lines import Lines, blank_lines, lengths
+from cnsolve._game.random_numbers import new_dice, numbers, permutation, stream_of
+from cnsolve.data._sampling.all_positions import Census
 from cnsolve.data._sampling.games import Players
 from cnsolve.data._sampling.picking import Counts, PickingRules, pick_rows
 from cnsolve.data._sampling.shares import even_shares

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from cnsolve.data._sampling.picking import Counts
 from cnsolve.data._sampling.shares import even_shares
-from cnsolve.data._schema import is_decisive, to_numpy
+from cnsolve.data._storage.schema import is_decisive, to_numpy
 
 _RAREST = 200
 """A class that fewer than one in this many positions of a ply fall into is not searched for."""

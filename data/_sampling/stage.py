@@ -5,25 +5,24 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from cnsolve._errors import DatasetError, OptionError
 from cnsolve._game.boards import Boards
 from cnsolve._game.geometry import Geometry
-from cnsolve._limits import MAX_LISTED_POSITIONS, MAX_ROWS
-from cnsolve._progress import notices
-from cnsolve._resources import format_size, usable_memory
-from cnsolve.data._chance import stream_of
+from cnsolve._game.keys import PositionSet, key_words
+from cnsolve._game.lines import Lines, blank_lines, boards_after, move_strings
+from cnsolve._game.random_numbers import stream_of
+from cnsolve._support.errors import DatasetError, OptionError
+from cnsolve._support.limits import MAX_LISTED_POSITIONS, MAX_ROWS
+from cnsolve._support.progress import StageProgress, notices
+from cnsolve._support.resources import format_size, usable_memory
 from cnsolve.data._dataset import Dataset
-from cnsolve.data._keys import PositionSet, key_words
 from cnsolve.data._labelling.labeller import Resources
-from cnsolve.data._lines import Lines, blank_lines, boards_after, move_strings
-from cnsolve.data._progress import StageProgress
-from cnsolve.data._recipe import ALL, Recipe
 from cnsolve.data._sampling.agent_games import AgentPlayers
-from cnsolve.data._sampling.census import Census
+from cnsolve.data._sampling.all_positions import Census
 from cnsolve.data._sampling.games import Players, RandomPlayers
 from cnsolve.data._sampling.picking import Counts, PickingRules
+from cnsolve.data._sampling.recipe import ALL, Recipe
 from cnsolve.data._sampling.sampler import Sampler, Sources
-from cnsolve.data._schema import to_arrow
+from cnsolve.data._storage.schema import to_arrow
 
 _SPARE_LIST_WORDS = 1 << 21
 """How long a list is worth making just to top up plies where play ran dry."""

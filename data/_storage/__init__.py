@@ -1,1 +1,4 @@
-"""Stage three of a dataset, and all else on disk: unfinished work, shuffling, shards."""
+"""What a dataset is on disk: columns, splits, Parquet files, the manifest and unfinished work.
+
+It imports nothing else from `data`.
+"""

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path, PurePosixPath
 
-from cnsolve._errors import DatasetError
-from cnsolve._files import checksum
+from cnsolve._support.errors import DatasetError
+from cnsolve._support.files import checksum
 from cnsolve.data._storage.provenance import Provenance, parse_provenance
 
 MANIFEST_NAME = "_manifest.json"

@@ -8,13 +8,13 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cnsolve._errors import CnsolveError, DatasetError
-from cnsolve._files import checksum, written_whole
-from cnsolve._progress import notices
-from cnsolve.data._splits import SPLIT_NAMES
+from cnsolve._support.errors import CnsolveError, DatasetError
+from cnsolve._support.files import checksum, written_whole
+from cnsolve._support.progress import notices
 from cnsolve.data._storage.manifest import MANIFEST_NAME, Manifest, Shard
 from cnsolve.data._storage.parquet import Writer, read_tables, write_tables
 from cnsolve.data._storage.provenance import Provenance, differences, file_provenance
+from cnsolve.data._storage.splits import SPLIT_NAMES
 from cnsolve.data._storage.workspace import Workspace
 
 WORK_FOLDER = ".work"

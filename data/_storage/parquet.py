@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from cnsolve._errors import DatasetError
+from cnsolve._support.errors import DatasetError
 
 ROW_GROUP_ROWS = 1 << 16
 METADATA_KEY = b"cnsolve"

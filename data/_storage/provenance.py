@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from cnsolve import __version__
-from cnsolve._errors import DatasetError
 from cnsolve._game.geometry import Geometry
-from cnsolve.data._schema import LabelKind
+from cnsolve._support.errors import DatasetError
 from cnsolve.data._storage.parquet import METADATA_KEY, opened
+from cnsolve.data._storage.schema import LabelKind
 
 Provenance = dict[str, Any]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from cnsolve.data._schema import to_numpy
+from cnsolve.data._storage.schema import to_numpy
 from cnsolve.data._storage.workspace import Workspace
 
 RANK = "rank"

@@ -9,8 +9,8 @@ from pathlib import Path
 import pyarrow as pa
 from filelock import FileLock, Timeout
 
-from cnsolve._errors import DatasetError
-from cnsolve._files import written_whole
+from cnsolve._support.errors import DatasetError
+from cnsolve._support.files import written_whole
 from cnsolve.data._storage.parquet import read_tables, row_count, write_tables
 from cnsolve.data._storage.provenance import Provenance, parse_provenance
 

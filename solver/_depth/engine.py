@@ -11,9 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cnsolve._depth import kernels
-from cnsolve._depth.choice import Heuristic
 from cnsolve._depth.grid import Grid, key_words, new_grid
-from cnsolve._depth.heuristics import weights_of
 from cnsolve._depth.results import Estimate, MoveValues
 from cnsolve._depth.state import Search, new_search, outcome_of, take_nodes
 from cnsolve._depth.users import users_board_searcher
@@ -22,9 +20,11 @@ from cnsolve._game import boards as batch
 from cnsolve._game.boards import Boards
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.position import Position
+from cnsolve._heuristics.catalogue import Heuristic
+from cnsolve._heuristics.heuristic import weights_of
 from cnsolve._jit.records import Box
-from cnsolve._progress import Progress
-from cnsolve._workers import Stop, run_workers
+from cnsolve._support.progress import Progress
+from cnsolve._support.threads import Stop, run_workers
 
 _BRIEF_TREE = 1_000_000
 """A search of up to this many leaves, before pruning, is over too soon to be worth a thread."""

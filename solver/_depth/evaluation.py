@@ -3,10 +3,10 @@
 import math
 
 from cnsolve._depth.grid import Grid, threats_in
-from cnsolve._depth.heuristics import Threat, ThreatRule
 from cnsolve._game.rules import opponent, player_to_move
+from cnsolve._heuristics.heuristic import Threat, ThreatRule
 from cnsolve._jit.decorators import inline
-from cnsolve._limits import MAX_SIDE
+from cnsolve._support.limits import MAX_SIDE
 
 _WHOLE = math.lcm(*range(1, MAX_SIDE + 1))
 """Fractions are summed as whole parts of this, so that equal sums tie exactly."""

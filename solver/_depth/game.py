@@ -13,13 +13,19 @@ from cnsolve._depth.search import DRAWN, IN_PLAY, LOST, WON, Rules, searcher
 from cnsolve._depth.state import Search, new_search, outcome_of
 from cnsolve._depth.users import checked_evaluation, compiled, explained, uncached_kernel
 from cnsolve._depth.values import WIN, is_decided, reported
-from cnsolve._errors import OptionError, PositionError
 from cnsolve._game.rules import opponent
 from cnsolve._jit.decorators import inline
 from cnsolve._jit.records import Box, Floats, Int16s, Int64s
-from cnsolve._limits import MAX_DEPTH, MAX_GAME_MOVES, MAX_STATE_BYTES, time_limit, whole_number
-from cnsolve._resources import memory_budget
-from cnsolve._workers import Stop, run_workers
+from cnsolve._support.errors import OptionError, PositionError
+from cnsolve._support.limits import (
+    MAX_DEPTH,
+    MAX_GAME_MOVES,
+    MAX_STATE_BYTES,
+    time_limit,
+    whole_number,
+)
+from cnsolve._support.resources import memory_budget
+from cnsolve._support.threads import Stop, run_workers
 
 State = NDArray[Any]
 

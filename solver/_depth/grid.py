@@ -7,14 +7,14 @@ from typing import Annotated
 
 import numpy as np
 
-from cnsolve._depth.heuristics import Threat, Weights, window_worth
 from cnsolve._depth.search import DRAWN, IN_PLAY, LOST
-from cnsolve._depth.windows import BOTH_COUNTS, CODES, all_windows, counted
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.rules import EMPTY, Board, opponent, player_to_move
+from cnsolve._heuristics.heuristic import Threat, Weights, window_worth
+from cnsolve._heuristics.window_codes import BOTH_COUNTS, CODES, all_windows, counted
 from cnsolve._jit.decorators import inline, subroutine
 from cnsolve._jit.records import Box, Int8s, Int16s, Int32s, Int64s, new_record, widened
-from cnsolve._limits import MAX_SIDE
+from cnsolve._support.limits import MAX_SIDE
 
 _MAX_CELLS = MAX_SIDE * MAX_SIDE
 _MAX_WINDOWS = 4 * _MAX_CELLS

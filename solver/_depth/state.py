@@ -6,7 +6,7 @@ import numpy as np
 
 from cnsolve._jit.decorators import inline
 from cnsolve._jit.records import Box, Floats, Int16s, Int64s, new_record, widened
-from cnsolve._limits import MAX_DEPTH, MAX_GAME_MOVES
+from cnsolve._support.limits import MAX_DEPTH, MAX_GAME_MOVES
 
 NO_MOVE = -1
 TABLE_WORDS = 1 << 22

@@ -10,12 +10,12 @@ import numpy as np
 from numba.core.errors import NumbaError
 from numba.extending import is_jitted
 
-from cnsolve._depth.choice import Evaluation
 from cnsolve._depth.grid import Grid
 from cnsolve._depth.kernels import SearchBoards, board_searcher
-from cnsolve._errors import OptionError
+from cnsolve._heuristics.catalogue import Evaluation
 from cnsolve._jit.decorators import inline
-from cnsolve._limits import MAX_EVALUATION
+from cnsolve._support.errors import OptionError
+from cnsolve._support.limits import MAX_EVALUATION
 
 _OUT_OF_RANGE = (
     f"evaluate must return a number from -{MAX_EVALUATION:,.0f} to {MAX_EVALUATION:,.0f}"

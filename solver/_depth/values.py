@@ -11,7 +11,7 @@ import numpy as np
 from cnsolve._game.scores import UNPLAYABLE, win_score
 from cnsolve._jit.decorators import inline
 from cnsolve._jit.records import Floats
-from cnsolve._limits import MAX_EVALUATION
+from cnsolve._support.limits import MAX_EVALUATION
 
 WIN = 2.0 * MAX_EVALUATION
 _REPORTED_WIN = 1_000_000

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from cnsolve._exact.book_file import choose_book
+from cnsolve._books.book_file import choose_book
 from cnsolve._exact.layout import Layout
 from cnsolve._exact.proof import EXACT, WITHOUT_SEARCH, Goal, Proof, prove, unknown_bounds
 from cnsolve._exact.root import LOWER, UPPER, Window, narrow_boards
@@ -17,8 +17,8 @@ from cnsolve._game.boards import Boards, legal_moves
 from cnsolve._game.geometry import Geometry, require_exact_engine
 from cnsolve._game.position import Position
 from cnsolve._game.scores import UNPLAYABLE, UNSOLVED, Scores
-from cnsolve._progress import Progress
-from cnsolve._workers import Stop, run_workers
+from cnsolve._support.progress import Progress
+from cnsolve._support.threads import Stop, run_workers
 
 _WEAK: Window = (-1, 1)
 _SECONDS_ALONE = 0.002

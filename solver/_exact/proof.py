@@ -9,7 +9,7 @@ import numpy as np
 from cnsolve._exact.root import LOWER, UPPER, Window
 from cnsolve._game.position import Position
 from cnsolve._game.scores import UNPLAYABLE, WIDEST, Scores
-from cnsolve._workers import Stop
+from cnsolve._support.threads import Stop
 
 EXACT: Window = (-WIDEST, WIDEST)
 WITHOUT_SEARCH: Window = (0, 0)

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from cnsolve._exact.book_file import Book
+from cnsolve._books.book_file import Book
 from cnsolve._exact.layout import Layout
 from cnsolve._exact.table import SMALLEST_TABLE
 from cnsolve._exact.weights import WEIGHTS
 from cnsolve._exact.worker import WORKER, Worker
 from cnsolve._jit.memory import WORD_BYTES, aligned_words
-from cnsolve._workers import Stop
+from cnsolve._support.threads import Stop
 
 NEAR_TABLE_BYTES = 1 << 20
 FIRST_FAR_TABLE_BYTES = 4 << 20

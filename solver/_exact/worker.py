@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from cnsolve._exact.weights import WEIGHTS_DTYPE
-from cnsolve._limits import MAX_EXACT_BITS, MAX_THREADS
+from cnsolve._support.limits import MAX_EXACT_BITS, MAX_THREADS
 
 Worker = Any
 

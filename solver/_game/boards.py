@@ -6,7 +6,6 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cnsolve._errors import PositionError
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.rules import (
     EMPTY,
@@ -20,6 +19,7 @@ from cnsolve._game.rules import (
 )
 from cnsolve._jit.decorators import inline, kernel, subroutine
 from cnsolve._jit.records import widened
+from cnsolve._support.errors import PositionError
 
 Boards = NDArray[np.int8]
 """An `(n, cells)` array."""

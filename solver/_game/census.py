@@ -12,7 +12,6 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from cnsolve._errors import OptionError
 from cnsolve._game.boards import Boards
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.rules import (
@@ -26,9 +25,10 @@ from cnsolve._game.rules import (
     shape_of,
 )
 from cnsolve._jit.decorators import inline, kernel
-from cnsolve._limits import MAX_CENSUS_BITS
-from cnsolve._resources import format_size
-from cnsolve._workers import Stop, run_workers
+from cnsolve._support.errors import OptionError
+from cnsolve._support.limits import MAX_CENSUS_BITS
+from cnsolve._support.resources import format_size
+from cnsolve._support.threads import Stop, run_workers
 
 Keys = NDArray[np.int64]
 

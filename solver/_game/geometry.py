@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from cnsolve._errors import OptionError
-from cnsolve._limits import MAX_CONNECT, MAX_EXACT_BITS, MAX_SIDE, MIN_CONNECT, whole_number
+from cnsolve._support.errors import OptionError
+from cnsolve._support.limits import MAX_CONNECT, MAX_EXACT_BITS, MAX_SIDE, MIN_CONNECT, whole_number
 
 
 @dataclass(frozen=True)

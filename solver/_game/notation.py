@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Sequence
 
-from cnsolve._errors import PositionError, ZeroMoveError
 from cnsolve._game.geometry import Geometry
-from cnsolve._limits import MAX_SIDE
+from cnsolve._support.errors import PositionError, ZeroMoveError
+from cnsolve._support.limits import MAX_SIDE
 
 EMPTY_BOARD = "-"
 SYMBOLS = ".XO"

@@ -7,10 +7,10 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cnsolve._errors import OptionError, PositionError
 from cnsolve._game import boards, notation, rules
 from cnsolve._game.geometry import STANDARD, Geometry
-from cnsolve._limits import MAX_LINE_CHARACTERS
+from cnsolve._support.errors import OptionError, PositionError
+from cnsolve._support.limits import MAX_LINE_CHARACTERS
 
 
 @dataclass(frozen=True, repr=False)

@@ -22,8 +22,8 @@ import platformdirs
 from numba.core import compiler, serialize
 from numba.core.runtime import rtsys
 
-from cnsolve._files import written_whole
-from cnsolve._progress import notices
+from cnsolve._support.files import written_whole
+from cnsolve._support.progress import notices
 
 _OWN_IMPORT = re.compile(r"^from (cnsolve[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _CHECKSUM_BYTES = hashlib.sha256().digest_size

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from support import random_position
 
 from cnsolve import Geometry, OptionError, Position, PositionError, Solver, make_agent
-from cnsolve._agents.names import build_agent, parse_agent
 from cnsolve._exact.proof import Proof
-from cnsolve._workers import Stop
+from cnsolve._play.agents.names import build_agent, parse_agent
+from cnsolve._support.threads import Stop
 
 NAMES = ["random", "rules", "minimax", "perfect", "perfect:temperature=2", "best:time=0.02"]
 

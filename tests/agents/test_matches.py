@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from cnsolve import GameRecord, Geometry, OptionError, Pairing, Position, play_match
 from cnsolve.cli._app import app
-from cnsolve.cli._match import _as_markdown, _as_table, _row
+from cnsolve.cli._commands.match import _as_markdown, _as_table, _row
 
 UNRULY = """
 import os, random, time

@@ -13,9 +13,9 @@ from plain_search import late_positions, plain_score
 from support import COMMAND, run_cnsolve
 
 from cnsolve import Geometry, OptionError
-from cnsolve._files import written_whole
-from cnsolve._limits import MIN_ADDRESS_SPACE
-from cnsolve._workers import Stop, run_workers
+from cnsolve._support.files import written_whole
+from cnsolve._support.limits import MIN_ADDRESS_SPACE
+from cnsolve._support.threads import Stop, run_workers
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and a POSIX shell")
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and ulimit -v")

@@ -5,7 +5,7 @@ import pytest
 from data_support import read_table
 
 from cnsolve import Geometry, Position, PositionError, data
-from cnsolve.cli._position_lines import LineReader
+from cnsolve.cli._input.position_lines import LineReader
 
 PIECES = [
     *"1234567440akxo.-+/[]()=#'\",;| \t\r\n\n\0\x1c\x85\u00a0\u2212\u2028\ufeff\u0664\u00b2\u00e9",

@@ -17,7 +17,7 @@ from data_support import (
 from support import FIXTURES
 
 from cnsolve import UNPLAYABLE, DatasetError, Geometry, OptionError, Position, Solver, data
-from cnsolve.data._labelling.pace import Pace
+from cnsolve.data._labelling.forecast import Pace
 from cnsolve.data._storage import shuffle
 
 

@@ -7,9 +7,9 @@ from data_support import canonical
 from support import random_position
 
 from cnsolve import Geometry, Position
-from cnsolve.data._chance import new_dice, numbers, roll
-from cnsolve.data._keys import PositionSet
-from cnsolve.data._lines import lines_of, move_strings, read_move_strings, replayed
+from cnsolve._game.keys import PositionSet
+from cnsolve._game.lines import lines_of, move_strings, read_move_strings, replayed
+from cnsolve._game.random_numbers import new_dice, numbers, roll
 from cnsolve.data._sampling.shares import even_shares
 
 GEOMETRIES = [

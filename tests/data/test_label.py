@@ -10,7 +10,7 @@ from data_support import TINY, InterruptedRunError, generate, interrupt_at, read
 from support import known_answers
 
 from cnsolve import UNPLAYABLE, CnsolveError, DatasetError, OptionError, Position, data
-from cnsolve.data._input import delimited
+from cnsolve.data._reading import delimited
 
 GAMES = ["4453", "1122337", "44", "7654321"]
 BOARDS = [Position.parse(game).board.tolist() for game in GAMES]

@@ -10,10 +10,10 @@ from typer.testing import CliRunner
 
 from cnsolve import UNPLAYABLE, Geometry, OptionError, Position, Solver
 from cnsolve._exact.proof import Proof
-from cnsolve._findings import Findings
-from cnsolve._workers import Stop
-from cnsolve.cli._analyse import _as_text
+from cnsolve._search.result import Findings
+from cnsolve._support.threads import Stop
 from cnsolve.cli._app import app
+from cnsolve.cli._commands.analyse import _as_text
 
 SOLVER = Solver()
 

@@ -7,7 +7,7 @@ from depth import reference
 from support import random_position
 
 from cnsolve import UNPLAYABLE, Geometry, OptionError, Position, PositionError, Solver
-from cnsolve._workers import Stop
+from cnsolve._support.threads import Stop
 
 SOLVER = Solver()
 

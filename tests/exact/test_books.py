@@ -6,8 +6,8 @@ from filelock import FileLock
 from support import FIXTURES, run_cnsolve
 
 from cnsolve import BookError, Geometry, OptionError, Solver
-from cnsolve._exact import book_file
-from cnsolve._exact.book_builder import build_book
+from cnsolve._books import book_file
+from cnsolve._books.building import build_book
 from cnsolve._game import census
 
 SMALL = Geometry(5, 4)

@@ -8,7 +8,7 @@ from cnsolve import UNPLAYABLE, Geometry, OptionError, Position, Solver
 from cnsolve._exact.engine import ExactEngine
 from cnsolve._exact.proof import Goal
 from cnsolve._game.scores import UNSOLVED, plies_to_end
-from cnsolve._workers import Stop
+from cnsolve._support.threads import Stop
 
 MIDDLE_GAMES = late_positions(Geometry(), range(24, 29), 40, seed=3)
 BOARDS = np.array([position.board for position in MIDDLE_GAMES])

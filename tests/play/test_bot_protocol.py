@@ -7,7 +7,7 @@ import pytest
 from support import random_position
 
 from cnsolve import CnsolveError, Geometry, Position
-from cnsolve.cli._bot_protocol import Referee
+from cnsolve.cli._games.bot_protocol import Referee
 
 
 def told(*lines):

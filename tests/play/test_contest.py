@@ -7,12 +7,12 @@ import pytest
 from support import random_position
 
 from cnsolve import Geometry, Position, Solver
-from cnsolve._contest.clock import Clock
-from cnsolve._contest.contestant import Contestant
-from cnsolve._contest.engine_process import Setup
-from cnsolve._contest.stand_in import stand_in_move
 from cnsolve._game.scores import plies_to_end
-from cnsolve._workers import Stop
+from cnsolve._play.contests.clock import Clock
+from cnsolve._play.contests.contestant import Contestant
+from cnsolve._play.contests.engine_process import Setup
+from cnsolve._play.contests.stand_in import stand_in_move
+from cnsolve._support.threads import Stop
 
 
 @pytest.mark.parametrize("increment", [0, 0.1, 0.5, 2, 100])

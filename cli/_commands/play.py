@@ -1,0 +1,61 @@
+"""`cnsolve play`: a game in the terminal."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from cnsolve._game.geometry import Geometry
+from cnsolve._game.notation import EMPTY_BOARD
+from cnsolve._support.limits import real_number, whole_number
+from cnsolve.cli import _options as options
+
+
+def play(
+    first: Annotated[
+        str,
+        Argument(
+            metavar="[X]",
+            help="Who plays first: human, or an agent such as rules, minimax or best.",
+        ),
+    ] = "human",
+    second: Annotated[str, Argument(metavar="[O]", help="Who plays second.")] = "best",
+    position: Annotated[
+        str,
+        Option(
+            "--position",
+            metavar="POSITION",
+            help="Start from this move string or grid.",
+            show_default="the empty board",
+        ),
+    ] = EMPTY_BOARD,
+    delay: Annotated[
+        float, Option("--delay", metavar="SECONDS", help="Wait before each agent's move.")
+    ] = 0,
+    seed: options.OptionalSeed = None,
+    board: options.Board = options.DEFAULT_BOARD,
+    connect: options.Connect = options.DEFAULT_CONNECT,
+    zero_based: options.ZeroBased = False,
+    threads: options.Threads = None,
+    memory: options.Memory = None,
+    book: options.Book = None,
+    no_book: options.NoBook = False,
+) -> None:
+    """Play a game in the terminal, or watch two agents play."""
+    from cnsolve._game.position import Position
+    from cnsolve._solver import Solver
+    from cnsolve.cli._games.terminal import TerminalGame
+
+    geometry = Geometry.parse(board, connect)
+    solver = Solver(
+        geometry, threads=threads, memory=memory, book=options.book_choice(book, no_book)
+    )
+    whole_number("seed", seed or 0, 0)
+    delay = real_number("delay", delay)
+    start = (
+        Position(geometry)  # This way a first game waits for no compile.
+        if position == EMPTY_BOARD
+        else Position.parse(position, geometry, zero_based=zero_based)
+    )
+    TerminalGame(
+        start, (first, second), solver, seed=seed, delay=delay, zero_based=zero_based
+    ).run()

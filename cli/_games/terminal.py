@@ -1,0 +1,164 @@
+"""A game in the terminal, between any two of human and agent."""
+
+import sys
+import time
+from collections.abc import Sequence
+from random import Random
+
+from cnsolve._game import rules
+from cnsolve._game.notation import SYMBOLS, format_moves
+from cnsolve._game.position import Position
+from cnsolve._play.agents.faults import checked_choice
+from cnsolve._play.agents.names import build_agent, parse_agent
+from cnsolve._play.agents.protocol import Agent
+from cnsolve._play.agents.searching import SearchingAgent
+from cnsolve._solver import Solver
+from cnsolve.cli._input.live_lines import live_lines
+from cnsolve.cli._output.boards import columns_in_words, draw_position, verdict_in_words
+from cnsolve.cli._output.messages import printable
+
+_HUMAN = "human"
+_HINT_SECONDS = 3
+
+
+class TerminalGame:
+    def __init__(
+        self,
+        start: Position,
+        players: Sequence[str],
+        solver: Solver,
+        *,
+        seed: int | None,
+        delay: float,
+        zero_based: bool,
+    ) -> None:
+        seeds = Random(seed)
+        self._names = [printable(name) for name in players]
+        self._agents = [_agent(name, seeds.getrandbits(32), solver) for name in players]
+        self._solver = solver
+        self._delay = delay
+        self._zero_based = zero_based
+        self._history = [start]
+        self._columns: list[int] = []
+        self._typed = live_lines()
+        self._has_quit = False
+
+    @property
+    def _position(self) -> Position:
+        return self._history[-1]
+
+    def run(self) -> None:
+        """Plays to the end. However the game stops, its moves are printed, so that none is lost."""
+        print(f"{self._position.geometry}: X is {self._names[0]}, O is {self._names[1]}.")
+        if None in self._agents:
+            print(self._instructions())
+        self._draw()
+        try:
+            while not (self._position.is_over or self._has_quit):
+                if agent := self._agents[self._position.player - 1]:
+                    self._agents_turn(agent)
+                else:
+                    self._humans_turn()
+        except KeyboardInterrupt:
+            print()
+            raise
+        finally:
+            print(self._ending())
+
+    def _agents_turn(self, agent: Agent) -> None:
+        if isinstance(agent, SearchingAgent):
+            agent.prepare(self._solver)
+        time.sleep(self._delay)
+        player, started = self._position.player, time.perf_counter()
+        column = checked_choice(agent, self._position)
+        seconds = time.perf_counter() - started
+        print(f"{SYMBOLS[player]} plays {self._in_words([column])} ({seconds:.2f} s).")
+        self._play(column)
+
+    def _humans_turn(self) -> None:
+        print(f"{SYMBOLS[self._position.player]} to move: ", end="", flush=True)
+        line = next(self._typed, None)
+        if line is None or not sys.stdin.isatty():  # No key has ended the prompt's line.
+            print(printable(line.strip()) if line else "")
+        columns = {self._in_words([each]): each for each in range(self._position.geometry.width)}
+        match "quit" if line is None else line.strip().lower():
+            case "q" | "quit" | "exit":
+                self._has_quit = True
+            case "u" | "undo":
+                self._undo()
+            case "h" | "hint":
+                self._hint()
+            case word if word not in columns:
+                print(self._instructions())
+            case word if columns[word] not in self._position.legal_moves:
+                print(f"Column {word} is full.")
+            case word:
+                self._play(columns[word])
+
+    def _play(self, column: int) -> None:
+        self._history.append(self._position.play(column))
+        self._columns.append(column)
+        self._draw()
+
+    def _undo(self) -> None:
+        """Goes back to the last turn of a human's."""
+        plies = 2 if any(self._agents) else 1
+        if len(self._columns) < plies:
+            print("There is no move of yours to undo.")
+            return
+        del self._history[-plies:], self._columns[-plies:]
+        self._draw()
+
+    def _hint(self) -> None:
+        analysis = self._solver.analyse(self._position, time=_HINT_SECONDS)
+        label = "Best" if analysis.exact else "Best by an estimate"
+        print(f"{label}: {self._in_words(analysis.best_moves)}; {verdict_in_words(analysis)}.")
+
+    def _draw(self) -> None:
+        position = self._position
+        marked = _winning_cells(position) if position.winner else self._last_cell()
+        drawing = draw_position(position, zero_based=self._zero_based, highlight=marked)
+        print(f"\n{drawing}\n", flush=True)
+
+    def _last_cell(self) -> set[int]:
+        if not self._columns:
+            return set()
+        before = self._history[-2]
+        return {
+            rules.landing_cell(rules.shape_of(before.geometry), before.board, self._columns[-1])
+        }
+
+    def _instructions(self) -> str:
+        first, last = self._in_words([0]), self._in_words([self._position.geometry.width - 1])
+        return f"Type a column from {first} to {last}, or undo, hint or quit (u, h, q)."
+
+    def _ending(self) -> str:
+        position = self._position
+        if position.winner:
+            result = f"{SYMBOLS[position.winner]} ({self._names[position.winner - 1]}) wins."
+        else:
+            result = "A draw." if position.is_over else "The game is unfinished."
+        moves = self._columns if position.moves is None else position.moves
+        text = format_moves(position.geometry, moves, zero_based=self._zero_based)
+        if position.moves is None:
+            return f"{result}\nMoves from the grid: {text}\nPosition: {position}"
+        return f"{result}\nMoves: {text}"
+
+    def _in_words(self, columns: Sequence[int]) -> str:
+        return columns_in_words(columns, zero_based=self._zero_based)
+
+
+def _agent(name: str, seed: int, solver: Solver) -> Agent | None:
+    """None stands for a human."""
+    if name.strip().lower() == _HUMAN:
+        return None
+    return build_agent(parse_agent(name), seed=seed, solver=solver)
+
+
+def _winning_cells(position: Position) -> set[int]:
+    shape, board = rules.shape_of(position.geometry), position.board
+    return {
+        cell
+        for cell, disc in enumerate(board.tolist())
+        if disc == position.winner and rules.completes_line(shape, board, cell, disc)
+    }

@@ -1,0 +1,1 @@
+"""What commands print: boards, tables, answers, messages, progress bars and plots."""

@@ -1,0 +1,4 @@
+"""Reading users' own files of positions and predictions, as a stream.
+
+It may import `_storage` and `_dataset`.
+"""

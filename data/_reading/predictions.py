@@ -1,0 +1,190 @@
+"""A model's predictions: moves, or a number for each column, of which the highest wins."""
+
+import json
+import re
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from string import digits
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cnsolve._game.geometry import Geometry
+from cnsolve._game.keys import Keys, keys_of
+from cnsolve._support.errors import DatasetError, ZeroMoveError
+from cnsolve._support.progress import notices
+from cnsolve.data._dataset import PathLike
+from cnsolve.data._reading.columns import (
+    BOARD_NAMES,
+    MOVES_NAMES,
+    PositionColumns,
+    as_text,
+    named_columns,
+)
+from cnsolve.data._reading.delimited import Hints
+from cnsolve.data._reading.files import source_at
+from cnsolve.data._reading.positions import PositionReader
+from cnsolve.data._reading.table import Chunk, Table, listed, plain
+
+PREDICTION_NAMES = (
+    *("prediction", "predicted_move", "predicted", "move", "column", "action"),
+    *("logits", "probabilities", "policy"),
+)
+
+NO_COLUMN = -1
+"""Stands for any move that is off the board."""
+
+Moves = NDArray[np.int8]
+
+
+class Predictions(NamedTuple):
+    name: str
+    moves: Moves
+    keys: Keys | None
+    """The position of each. Without these, they are in the dataset's order."""
+
+
+def array_predictions(geometry: Geometry, array: ArrayLike, name: str) -> Predictions:
+    """From 0-based columns, or from `(n, width)` preferences."""
+    values = np.asarray(array)
+    if values.dtype.kind in "iuf" and values.shape[1:] == (geometry.width,):
+        return Predictions(name, _favourites(values), None)
+    if values.dtype.kind in "iuf" and values.ndim == 1 and (values == np.floor(values)).all():
+        return Predictions(name, _on_board(geometry, values), None)
+    raise DatasetError(
+        f"{name} must be n whole numbers or (n, {geometry.width}) numbers, "
+        f"not {values.shape} of {values.dtype}"
+    )
+
+
+def read_predictions(
+    geometry: Geometry,
+    path: PathLike,
+    zero_based: bool,
+    column: str | None,
+    prediction_column: str | None,
+) -> Predictions:
+    if Path(path).suffix.lower() == ".npy":
+        try:
+            array = np.load(path, allow_pickle=False)
+        except (ValueError, EOFError):
+            raise DatasetError(f"{path} is damaged, or is not an array of numbers") from None
+        return array_predictions(geometry, array, str(path))
+
+    given = [plain(name) for name in (column, prediction_column) if name and not name.isdigit()]
+    names = {*PREDICTION_NAMES, *MOVES_NAMES, *BOARD_NAMES, *given}
+    with source_at(path) as source:
+        table = source.table(Hints(names, lambda cell: _parsed(geometry, cell) is not None))
+        is_pair = not table.has_header and len(table.schema) == 2
+        predicted = _prediction_columns(geometry, table, prediction_column, is_pair)
+        moves = _moves(geometry, table, predicted, zero_based)
+        if column or is_pair:
+            positions: PositionColumns | None = PositionColumns([table.column(column or "1")])
+        else:
+            positions = named_columns(table, geometry, zero_based=False)
+        if positions is None:
+            if len(table.schema) > len(predicted):
+                notices.info("%s names no positions; taking its rows in order", table.name)
+            return Predictions(table.name, moves, None)
+        try:
+            keys = _keys(PositionReader(table, positions, geometry, zero_based=False))
+        except ZeroMoveError:
+            # A dataset's own move strings are 1-based, even beside 0-based predictions.
+            if not zero_based:
+                raise
+            keys = _keys(PositionReader(table, positions, geometry, zero_based=True))
+        return Predictions(table.name, moves, keys)
+
+
+def _prediction_columns(
+    geometry: Geometry, table: Table, wanted: str | None, is_pair: bool
+) -> list[str]:
+    """One column, or as many as the board has."""
+    if wanted:
+        return [table.column(wanted)]
+    names: list[str] = table.schema.names
+    # A dataset's own policy is a label, and grading that would give full marks.
+    named = [
+        name for name in table.find(PREDICTION_NAMES) if name != "policy" or "legal" not in names
+    ]
+    others = [name for name in names if plain(name) not in MOVES_NAMES + BOARD_NAMES]
+    candidates = named or (names[1:] if is_pair else others)
+    stems = {name.rstrip(digits) for name in candidates}
+    if len(candidates) == 1 or (len(candidates) == geometry.width and len(stems) == 1):
+        return candidates
+    raise DatasetError(
+        f"{table.name}: name the predictions' column with --prediction-column; "
+        f"it has {listed(candidates or names)}"
+    )
+
+
+def _moves(geometry: Geometry, table: Table, names: list[str], zero_based: bool) -> Moves:
+    found, named = [np.zeros(0, np.int8)], set()
+    for chunk in table.chunks():
+        parsed = _parsed_chunk(geometry, table, chunk, names)
+        is_vector = np.array([isinstance(each, list) for each in parsed], np.bool_)
+        numbers = np.array([each for each in parsed if not isinstance(each, list)], np.float64)
+        vectors = np.array([each for each in parsed if isinstance(each, list)], np.float64)
+        if not zero_based and (numbers == 0).any():
+            raise ZeroMoveError(
+                f"{table.place(chunk.places[parsed.index(0)])}: the move is 0, but columns count "
+                "from 1; if these count from 0, use --zero-based"
+            )
+        named |= {0, geometry.width} & set(numbers.tolist())
+        moves = np.empty(len(parsed), np.int8)
+        moves[is_vector] = _favourites(vectors.reshape(-1, geometry.width))
+        moves[~is_vector] = _on_board(geometry, numbers - (not zero_based))
+        found.append(moves)
+    if zero_based and named == {geometry.width}:
+        raise DatasetError(
+            f"{table.name} has a move {geometry.width} and no move 0, so it seems to count "
+            "from 1; leave out --zero-based"
+        )
+    return np.concatenate(found)
+
+
+def _parsed_chunk(geometry: Geometry, table: Table, chunk: Chunk, names: list[str]) -> list[Any]:
+    columns = [chunk.rows[name].to_pylist() for name in names]
+    rows = zip(*columns, strict=True)
+    values = [" ".join(map(as_text, row)) for row in rows] if len(names) > 1 else columns[0]
+    parsed = [_parsed(geometry, value) for value in values]
+    for index, each in enumerate(parsed):
+        if each is None or index in chunk.faults:
+            fault = chunk.faults.get(index) or (
+                f"a prediction is a column's number or a list of {geometry.width} numbers, "
+                f"not {as_text(values[index])[:60]!r}"
+            )
+            raise DatasetError(f"{table.place(chunk.places[index])}: {fault[:200]}")
+    return parsed
+
+
+def _parsed(geometry: Geometry, value: object) -> int | list[float] | None:
+    text = json.dumps(value, default=str) if isinstance(value, list) else as_text(value)
+    if whole := re.fullmatch(r"([-+]?[0-9]{1,9})([.,]0+)?", text):
+        return int(whole[1])
+    with suppress(ValueError):
+        entries = re.split(r"\s*[,;]\s*|\s+", text.strip("[]() ").replace("null", "nan"))
+        if len(entries) == geometry.width:
+            return [float(each.strip('"')) for each in entries]
+    return None
+
+
+def _favourites(preferences: NDArray[Any]) -> Moves:
+    numbers = np.where(np.isnan(preferences), -np.inf, preferences)
+    has_none = np.isneginf(numbers).all(axis=1)
+    return np.where(has_none, NO_COLUMN, numbers.argmax(axis=1)).astype(np.int8)
+
+
+def _on_board(geometry: Geometry, columns: NDArray[Any]) -> Moves:
+    is_on_board = (columns >= 0) & (columns < geometry.width)
+    return np.where(is_on_board, columns.astype(np.float64), NO_COLUMN).astype(np.int8)
+
+
+def _keys(reader: PositionReader) -> Keys:
+    boards = [np.zeros((0, reader.geometry.cells), np.int8)]
+    tables = (found.boards for found in reader.strictly())
+    return np.concatenate(
+        [keys_of(reader.geometry, each, mirror_invariant=False) for each in chain(boards, tables)]
+    )

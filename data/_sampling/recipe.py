@@ -1,0 +1,82 @@
+"""The options of `generate` that decide its rows, checked and with their defaults filled in."""
+
+import re
+from dataclasses import dataclass
+
+from cnsolve._game.geometry import Geometry
+from cnsolve._play.agents.names import parse_agent
+from cnsolve._support.errors import OptionError
+from cnsolve._support.limits import MAX_ROWS, real_number, whole_number
+
+CAREFUL, RANDOM, ALL = "careful", "random", "all"
+
+_AGENT_RANDOMNESS = 0.1
+
+PlyRange = tuple[int, int] | int | str
+
+
+@dataclass(frozen=True)
+class Recipe:
+    rows: int | None
+    plies: tuple[int, int]
+    sampler: str
+    randomness: float | None
+    rows_per_game: int | None
+    no_win_in_one: bool
+    decisive: bool
+    balance: bool
+
+    def __post_init__(self) -> None:
+        if self.rows is None and self.sampler != ALL:
+            raise OptionError("give --rows, or --sampler all for every position of the plies")
+        if self.rows is None and self.balance:
+            raise OptionError("--balance needs --rows")
+        if self.rows_per_game is not None and self.sampler == ALL:
+            raise OptionError("--sampler all plays no games, so it takes no --rows-per-game")
+
+    @property
+    def uses_agent(self) -> bool:
+        return self.sampler not in (CAREFUL, RANDOM, ALL)
+
+    @property
+    def filters_by_label(self) -> bool:
+        return self.decisive or self.balance
+
+
+def row_count(name: str, rows: int | None) -> int | None:
+    return None if rows is None else whole_number(name, rows, 1, MAX_ROWS)
+
+
+def sampler_name(sampler: str) -> str:
+    plain = sampler.strip().lower()
+    if plain in (CAREFUL, RANDOM, ALL):
+        return plain
+    try:
+        spec = parse_agent(sampler)
+    except OptionError as error:
+        raise OptionError(f"a sampler is careful, random, all or an agent: {error}") from None
+    if spec.time is not None:
+        raise OptionError(f"{spec} has a time limit, so its games cannot be reproduced")
+    return str(spec)
+
+
+def randomness_of(sampler: str, randomness: float | None) -> float | None:
+    if randomness is None:
+        return {CAREFUL: 0.0, RANDOM: 1.0, ALL: None}.get(sampler, _AGENT_RANDOMNESS)
+    if sampler in (RANDOM, ALL):
+        raise OptionError(f"--sampler {sampler} takes no --randomness")
+    return real_number("randomness", randomness, 1)
+
+
+def ply_range(geometry: Geometry, plies: PlyRange | None) -> tuple[int, int]:
+    """By default it leaves out the few, slow first positions and the trivial last: 8:36 on 7x6."""
+    if plies is None:
+        return geometry.cells // 5, geometry.cells * 6 // 7
+    text = ":".join(map(str, plies)) if isinstance(plies, tuple | list) else str(plies)
+    match = re.fullmatch(r"\s*(?:([0-9]{1,9})\s*:)?\s*([0-9]{1,9})\s*", text)
+    if not match or int(match[1] or 0) > int(match[2]):
+        raise OptionError(f"a ply range is LO:HI, such as 8:36, not {plies!r}")
+    lowest, last = int(match[1] or 0), geometry.cells - 1
+    if lowest > last:
+        raise OptionError(f"on {geometry}, the last ply with an unfinished position is {last}")
+    return lowest, min(int(match[2]), last)

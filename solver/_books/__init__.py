@@ -1,0 +1,4 @@
+"""Opening books: their file format, finding the installed ones, and building one.
+
+It may import `_game`. The exact engine looks positions up in them; see `_exact/book_probe.py`.
+"""

@@ -1,0 +1,130 @@
+"""Opening books on disk: our own format, which docs/books.md defines, and the published one."""
+
+import hashlib
+import os
+import struct
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+from cnsolve._game.geometry import STANDARD, Geometry
+from cnsolve._game.scores import Scores
+from cnsolve._support.errors import BookError, OptionError
+from cnsolve._support.files import checksum, written_whole
+from cnsolve._support.progress import notices
+
+FORMAT_VERSION = 1
+SUFFIX = ".cnbook"
+
+_MAGIC = b"CNSOLVEB"
+_HEADER = struct.Struct(">8sIBBBBQ")
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+_RECORD = np.dtype([("key", ">i8"), ("value", "i1")])
+
+_PUBLISHED_RECORD = np.dtype([("key", ">i4"), ("value", "i1")])
+_PUBLISHED_PLIES = 12
+_PUBLISHED_CHECKSUM = "1e01874dbb9b296a96baa2f5483ae69333ac7009377b34b222f112d9d8e89704"
+
+
+@dataclass(frozen=True)
+class Book:
+    """The scores of positions with exactly `plies` discs. Earlier ones are a short search away."""
+
+    path: Path
+    geometry: Geometry
+    plies: int
+    records: NDArray[np.void]
+    is_published: bool = False
+
+
+def books_folder() -> Path:
+    data = os.environ.get("CNSOLVE_DATA_DIR") or platformdirs.user_data_dir("cnsolve")
+    return Path(data) / "books"
+
+
+def default_path(geometry: Geometry, plies: int) -> Path:
+    name = f"{geometry.width}x{geometry.height}c{geometry.connect}-{plies}{SUFFIX}"
+    return books_folder() / name
+
+
+def choose_book(geometry: Geometry, choice: bool | str | os.PathLike[str]) -> Book | None:
+    """The book at a path, the deepest one installed (True), or none (False)."""
+    if isinstance(choice, bool):
+        return _deepest_installed(geometry) if choice else None
+    book = read_book(Path(choice))
+    if book.geometry != geometry:
+        raise BookError(f"{choice} is a book for {book.geometry}, not for {geometry}")
+    return book
+
+
+def installed_paths() -> list[Path]:
+    return sorted(books_folder().glob(f"*{SUFFIX}"))
+
+
+def read_book(path: Path) -> Book:
+    """Maps a book into memory, having checked all of it."""
+    geometry, plies, size = _read_header(path)
+    content = np.memmap(path, np.uint8, "r")
+    body, digest = content[:-_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:].tobytes()
+    whole = len(body) == _HEADER.size + size * _RECORD.itemsize
+    if not whole or hashlib.sha256(body.data).digest() != digest:
+        raise BookError(f"{path} is damaged; delete it or build it again")
+    return Book(path, geometry, plies, body[_HEADER.size :].view(_RECORD))
+
+
+def write_book(
+    path: Path, geometry: Geometry, plies: int, keys: NDArray[np.int64], scores: Scores
+) -> None:
+    """The keys must be sorted."""
+    records = np.empty(len(keys), _RECORD)
+    records["key"], records["value"] = keys, scores
+    sizes = geometry.width, geometry.height, geometry.connect, plies, len(records)
+    body = _HEADER.pack(_MAGIC, FORMAT_VERSION, *sizes) + records.tobytes()
+    with written_whole(path) as temporary:
+        temporary.write_bytes(body + hashlib.sha256(body).digest())
+
+
+def published_book() -> Book:
+    """Markus Thill's 12-ply book for 7x6. Importing its package would only cost time."""
+    package = find_spec("bitbully_databases")
+    if package is None or package.origin is None:
+        raise BookError("bitbully-databases is not installed; install it or use --no-book")
+    path = Path(package.origin).parent / "assets" / "book_12ply_distances.dat"
+    if checksum(path) != _PUBLISHED_CHECKSUM:
+        raise BookError(f"{path} is damaged; install bitbully-databases again or use --no-book")
+    records = np.memmap(path, _PUBLISHED_RECORD, "r")
+    return Book(path, STANDARD, _PUBLISHED_PLIES, records, is_published=True)
+
+
+def _read_header(path: Path) -> tuple[Geometry, int, int]:
+    try:
+        with path.open("rb") as file:
+            magic, version, *sizes, plies, size = _HEADER.unpack(file.read(_HEADER.size))
+        if magic == _MAGIC and version > FORMAT_VERSION:
+            raise BookError(f"{path} is a book of format {version}, which needs a newer cnsolve")
+        if magic == _MAGIC:
+            return Geometry(*sizes), plies, size
+    except OSError as error:
+        raise BookError(f"cannot read the book {path}: {error.strerror}") from None
+    except (struct.error, OptionError):
+        pass
+    raise BookError(f"{path} is damaged, or is not a cnsolve book")
+
+
+def _deepest_installed(geometry: Geometry) -> Book | None:
+    deepest, most_plies = None, _PUBLISHED_PLIES if geometry == STANDARD else -1
+    for path in installed_paths():
+        try:
+            its_geometry, plies, _ = _read_header(path)
+        except BookError as error:  # It may well be for another board, so carry on without it.
+            notices.warning("%s; not using it", error)
+            continue
+        if its_geometry == geometry and plies > most_plies:
+            deepest, most_plies = path, plies
+    if deepest:
+        return read_book(deepest)
+    return published_book() if geometry == STANDARD else None

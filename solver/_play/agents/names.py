@@ -1,0 +1,134 @@
+"""Agents' names, such as `minimax:depth=6,heuristic=rays`. Reading one runs nobody's code."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from cnsolve._heuristics.catalogue import DEFAULT_HEURISTIC, heuristic_name
+from cnsolve._play.agents.protocol import Agent
+from cnsolve._support.errors import OptionError
+from cnsolve._support.limits import (
+    MAX_DEPTH,
+    MAX_LINE_CHARACTERS,
+    positive_seconds,
+    real_number,
+    whole_number,
+)
+
+if TYPE_CHECKING:
+    from cnsolve._solver import Solver
+    from cnsolve._support.threads import Stop
+
+_USERS_KIND = "python"
+
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "random": {},
+    "rules": {},
+    "minimax": {"depth": 4, "heuristic": DEFAULT_HEURISTIC},
+    "perfect": {"temperature": 0.0},
+    "best": {"time": 1.0},
+}
+
+_READERS: dict[str, Callable[[str], object]] = {
+    "depth": lambda text: whole_number("depth", _number(text), 1, MAX_DEPTH),
+    "heuristic": heuristic_name,
+    "temperature": lambda text: real_number("temperature", _number(text)),
+    "time": lambda text: positive_seconds("time", _number(text)),
+}
+
+
+@dataclass(frozen=True)
+class AgentSpec:
+    kind: str
+    options: tuple[tuple[str, Any], ...]
+    """All of the kind's options, defaults included."""
+
+    @property
+    def time(self) -> float | None:
+        """The seconds it takes for a move; None unless its moves depend on the clock."""
+        return dict(self.options).get("time")
+
+    @property
+    def is_users_code(self) -> bool:
+        return self.kind == _USERS_KIND
+
+    def __str__(self) -> str:
+        """The name in full, the same however it was written."""
+        if self.is_users_code:
+            return ":".join([self.kind, *(value for _, value in self.options)])
+        options = ",".join(f"{option}={value}" for option, value in self.options)
+        return f"{self.kind}:{options}" if options else self.kind
+
+
+def make_agent(name: str, *, seed: int | None = None) -> Agent:
+    """The agent of a name such as `rules` or `minimax:depth=6`. It plays on any geometry."""
+    return build_agent(parse_agent(name), seed=seed)
+
+
+def parse_agent(name: str) -> AgentSpec:
+    if not isinstance(name, str) or len(name) > MAX_LINE_CHARACTERS:
+        raise OptionError(f"an agent's name is text of at most {MAX_LINE_CHARACTERS:,} characters")
+    kind, _, rest = name.partition(":")
+    kind = kind.strip().lower()
+    if kind == _USERS_KIND:
+        module, _, attribute = (part.strip() for part in rest.rpartition(":"))
+        if not module or not attribute.isidentifier():
+            raise OptionError(f"your own agent is named python:MODULE:NAME, not {name!r}")
+        return AgentSpec(kind, (("module", module), ("name", attribute)))
+    if kind not in _DEFAULTS:
+        raise OptionError(
+            f"unknown agent {kind!r}; the agents are {', '.join(_DEFAULTS)} and python:MODULE:NAME"
+        )
+    return AgentSpec(kind, tuple((_DEFAULTS[kind] | _given_options(kind, rest)).items()))
+
+
+def build_agent(
+    spec: AgentSpec,
+    *,
+    seed: int | None,
+    solver: "Solver | None" = None,
+    stop: "Stop | None" = None,
+) -> Agent:
+    """An agent that shares this solver's table and threads, and hurries once `stop` is set."""
+    from cnsolve._play.agents import searching, simple, users
+
+    seed = None if seed is None else whole_number("seed", seed, 0)
+    options = dict(spec.options)
+    if spec.is_users_code:
+        return users.users_agent(**options, seed=seed)
+    random = Random(seed)
+    match spec.kind:
+        case "random":
+            return simple.RandomAgent(random)
+        case "rules":
+            return simple.RulesAgent(random)
+        case "minimax":
+            return searching.MinimaxAgent(random, solver, stop, **options)
+        case "perfect":
+            return searching.PerfectAgent(random, solver, stop, **options)
+        case _:
+            return searching.BestAgent(random, solver, stop, **options)
+
+
+def _given_options(kind: str, text: str) -> dict[str, object]:
+    given: dict[str, object] = {}
+    for setting in filter(str.strip, text.split(",")):
+        option, _, value = (part.strip().lower() for part in setting.partition("="))
+        if option not in _DEFAULTS[kind]:
+            valid = ",".join(f"{each}={default}" for each, default in _DEFAULTS[kind].items())
+            hint = f"its options are, by default, {kind}:{valid}" if valid else "it has none"
+            raise OptionError(f"{kind} has no option {option!r}; {hint}")
+        if option in given:
+            raise OptionError(f"{kind} is given the option {option} twice")
+        given[option] = _READERS[option](value)
+    return given
+
+
+def _number(text: str) -> object:
+    """The number that the text spells; or else the text, for the check that follows to refuse."""
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(text)
+    return text

@@ -1,0 +1,166 @@
+"""A round robin: every pairing plays the same openings, from both sides."""
+
+import itertools
+import math
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from random import Random
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from cnsolve._game.geometry import STANDARD, Geometry
+from cnsolve._game.position import Position
+from cnsolve._play.agents.faults import Fault
+from cnsolve._play.agents.names import AgentSpec, parse_agent
+from cnsolve._play.host import Answer, prepare_agents
+from cnsolve._play.hosting import HostEndedError, HostProcess
+from cnsolve._play.matches.results import GameRecord, Pairing
+from cnsolve._solver import Solver
+from cnsolve._support.errors import OptionError
+from cnsolve._support.limits import MAX_MATCH_GAMES, MIN_MEMORY, positive_seconds, whole_number
+from cnsolve._support.progress import Progress
+from cnsolve._support.resources import memory_budget, thread_count
+from cnsolve._support.threads import Stop, run_workers
+
+_SIDES = ("a", "b")
+_GRACE_SECONDS = 0.5
+"""How long past its time an agent is waited for, since a new process costs more than that."""
+
+
+def play_match(
+    agents: Sequence[str],
+    geometry: Geometry = STANDARD,
+    *,
+    games: int = 100,
+    seed: int = 0,
+    opening_plies: int = 0,
+    move_time: float | None = None,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    book: bool | str | os.PathLike[str] = True,
+    progress: Progress | None = None,
+) -> list[Pairing]:
+    """Plays `games` games between every two of the named agents, who take turns to move first.
+
+    An illegal move, an exception or a move that takes over `move_time` seconds forfeits a game.
+    """
+    if isinstance(agents, str) or len(agents) < 2:
+        raise OptionError("a match needs at least two agents")
+    specs = [parse_agent(name) for name in agents]
+    pairs = list(itertools.combinations(range(len(agents)), 2))
+    games = whole_number("games", games, 1, MAX_MATCH_GAMES // len(pairs))
+    total = games * len(pairs)
+    workers = min(thread_count(threads), total)
+    share = max(MIN_MEMORY, memory_budget(memory) // workers)
+    options: dict[str, Any] = {"geometry": geometry, "threads": 1, "memory": share, "book": book}
+    solver = Solver(**options)
+    referee = _Referee(
+        geometry,
+        whole_number("seed", seed, 0),
+        whole_number("opening plies", opening_plies, 0, geometry.cells - 1),
+        math.inf if move_time is None else positive_seconds("move time", move_time),
+    )
+    # Compiled once here, the kernels are in the cache for every host.
+    prepare_agents(specs, solver)
+
+    played: dict[int, _Played] = {}
+    numbers, stop = itertools.count(), Stop()
+    hosts = [HostProcess(specs, options) for _ in range(workers)]
+
+    def work(worker: int) -> None:
+        while (number := next(numbers)) < total and not stop.is_set():
+            a, b = pairs[number // games]
+            played[number] = referee.play(hosts[worker], specs[a], specs[b], number % games)
+
+    on_tick = (lambda: progress(len(played), total)) if progress else None
+    with ExitStack() as cleanup:
+        for host in hosts:
+            cleanup.callback(host.close)
+        run_workers(work, workers, stop, on_tick)
+
+    return [
+        _pairing(agents[a], agents[b], [played[index * games + game] for game in range(games)])
+        for index, (a, b) in enumerate(pairs)
+    ]
+
+
+class _Played(NamedTuple):
+    record: GameRecord
+    seconds: dict[str, float]
+    turns: dict[str, int]
+
+
+@dataclass(frozen=True)
+class _Referee:
+    geometry: Geometry
+    seed: int
+    opening_plies: int
+    move_time: float
+
+    def play(self, host: HostProcess, a: AgentSpec, b: AgentSpec, game: int) -> _Played:
+        """A game depends on the seed and its number, and not on who else is in the match."""
+        by_player = _SIDES[::-1] if game % 2 else _SIDES
+        position = self._opening(Random(f"{self.seed} opening {game // 2}"))
+        seeds = Random(f"{self.seed} game {game}")
+        seconds, turns = dict.fromkeys(_SIDES, 0.0), dict.fromkeys(_SIDES, 0)
+        host.start()
+        for side, spec in zip(_SIDES, (a, b), strict=True):
+            host.call("seat", side, spec, seeds.getrandbits(32))
+
+        winner = forfeit = None
+        while not position.is_over and not forfeit:
+            side = by_player[position.player - 1]
+            choice, taken = self._ask(host, side, position)
+            seconds[side] += taken
+            turns[side] += 1
+            if isinstance(choice, Fault):
+                winner, forfeit = by_player[2 - position.player], choice.reason
+            else:
+                position = position.play(choice)
+                winner = side if position.winner else None
+        record = GameRecord(
+            first=by_player[0], moves=position.moves or (), winner=winner, forfeit=forfeit
+        )
+        return _Played(record, seconds, turns)
+
+    def _opening(self, random: Random) -> Position:
+        """Random moves that leave no win on offer, for as long as there are any."""
+        position = Position(self.geometry)
+        for _ in range(self.opening_plies):
+            columns = random.sample(position.legal_moves, len(position.legal_moves))
+            quiet = next(filter(_is_quiet, map(position.play, columns)), None)
+            if quiet is None:
+                break
+            position = quiet
+        return position
+
+    def _ask(self, host: HostProcess, side: str, position: Position) -> Answer:
+        started, patience = perf_counter(), self.move_time + _GRACE_SECONDS
+        try:
+            answer: Answer = host.call("choose", side, position, patience=patience)
+        except HostEndedError:
+            answer = Answer(Fault("its process ended"), perf_counter() - started)
+        if answer.seconds > self.move_time:
+            return answer._replace(choice=Fault(f"it took more than {self.move_time:g} s"))
+        return answer
+
+
+def _is_quiet(position: Position) -> bool:
+    replies = (position.play(column) for column in position.legal_moves)
+    return not position.is_over and not any(reply.winner for reply in replies)
+
+
+def _pairing(a: str, b: str, played: list[_Played]) -> Pairing:
+    def ms_per_move(side: str) -> float:
+        turns = sum(game.turns[side] for game in played)
+        return 1000 * sum(game.seconds[side] for game in played) / max(1, turns)
+
+    return Pairing(
+        a=a,
+        b=b,
+        games=tuple(game.record for game in played),
+        a_ms_per_move=ms_per_move("a"),
+        b_ms_per_move=ms_per_move("b"),
+    )

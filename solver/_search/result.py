@@ -1,0 +1,133 @@
+"""Pools what the two engines find out about one position."""
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cnsolve._analysis import Analysis
+from cnsolve._depth.results import Estimate
+from cnsolve._depth.values import WIN, is_decided, reported, score_bounds
+from cnsolve._game.position import Position
+from cnsolve._game.scores import plies_to_end, win_score
+from cnsolve._heuristics.catalogue import Heuristic
+
+if TYPE_CHECKING:
+    from cnsolve._exact.proof import Proof
+
+
+class Findings:
+    """Bounds on the score of the position and of each legal move, which only ever narrow."""
+
+    def __init__(self, position: Position) -> None:
+        self._position = position
+        self.empty_cells = position.geometry.cells - position.ply
+        self.lower, self.upper = -win_score(self.empty_cells, 2), win_score(self.empty_cells, 1)
+        if position.winner:
+            self.lower = self.upper = -win_score(self.empty_cells, 0)
+        self.moves = dict.fromkeys(position.legal_moves, (self.lower, self.upper))
+        self._proven_line: tuple[int, ...] = ()
+        self._estimate: Estimate | None = None
+        self._nodes = 0
+
+    @property
+    def complete(self) -> bool:
+        return all(lower == upper for lower, upper in self.moves.values())
+
+    @property
+    def surest(self) -> int:
+        """The highest score that some known move guarantees."""
+        return max(lower for lower, _ in self.moves.values())
+
+    @property
+    def proven_best(self) -> tuple[int, ...]:
+        """The columns that no other can beat."""
+        return tuple(column for column, (lower, _) in self.moves.items() if lower == self.upper)
+
+    @property
+    def contenders(self) -> tuple[int, ...]:
+        """The columns proven best; else those surest to win; else those not proven worse."""
+        if self.proven_best:
+            return self.proven_best
+        return tuple(
+            column
+            for column, (lower, upper) in self.moves.items()
+            if (lower == self.surest if self.surest > 0 else upper >= self.lower)
+        )
+
+    def add_proof(self, proof: "Proof") -> None:
+        self.lower, self.upper = max(self.lower, proof.lower), min(self.upper, proof.upper)
+        self._narrow(proof.move_lower.tolist(), proof.move_upper.tolist())
+        self._proven_line = proof.line
+        self._nodes += proof.nodes
+
+    def add_estimate(self, estimate: Estimate) -> None:
+        """Takes the true value of every legal column."""
+        self._narrow(*score_bounds(estimate.values, estimate.depth, self.empty_cells))
+        self._estimate = estimate
+        self._nodes += estimate.nodes
+
+    def _narrow(self, lowers: list[int], uppers: list[int]) -> None:
+        self.moves = {
+            column: (max(lower, lowers[column]), min(upper, uppers[column], self.upper))
+            for column, (lower, upper) in self.moves.items()
+        }
+        self.lower = max(self.lower, self.surest)
+        self.upper = min(self.upper, max(upper for _, upper in self.moves.values()))
+
+    def analysis(self, seconds: float, heuristic: Heuristic | None, depth: int | None) -> Analysis:
+        """`depth` is the depth that was asked for, if any was."""
+        exact = self._position.is_over or bool(self.proven_best)
+        bounds = tuple(self.moves.get(column) for column in range(self._position.geometry.width))
+        best_moves = self._best_moves()
+        outcome = int(np.sign(self.lower))
+        analysis = Analysis(
+            position=self._position,
+            exact=exact,
+            complete=self.complete,
+            score=self.lower if exact else None,
+            outcome=outcome if outcome == np.sign(self.upper) else None,
+            plies_to_end=int(plies_to_end(self.lower, self.empty_cells)) if exact else None,
+            move_scores=tuple(each[0] if each and each[0] == each[1] else None for each in bounds),
+            score_bounds=(self.lower, self.upper),
+            move_bounds=bounds,
+            best_moves=best_moves,
+            line=self._line(best_moves, exact),
+            nodes=self._nodes,
+            seconds=seconds,
+        )
+        estimate = self._estimate
+        if estimate is None and depth is None:
+            return analysis
+        if estimate is None:
+            values = np.full(len(bounds), np.nan)
+            best = -WIN if self._position.winner else 0.0
+        else:
+            values, best = estimate.values, estimate.values[best_moves[0]]
+            depth = depth if depth and estimate.finished else estimate.depth
+        return replace(
+            analysis,
+            depth=depth,
+            heuristic=getattr(heuristic, "__name__", str(heuristic)),
+            value=float(reported(np.array(best))),
+            move_values=tuple(
+                None if math.isnan(each) else each for each in reported(values).tolist()
+            ),
+        )
+
+    def _best_moves(self) -> tuple[int, ...]:
+        if self.proven_best or self._position.is_over:
+            return self.proven_best
+        if self._estimate is None:
+            return self.contenders
+        values = {column: self._estimate.values[column] for column in self.contenders}
+        return tuple(column for column in values if values[column] == max(values.values()))
+
+    def _line(self, best_moves: tuple[int, ...], exact: bool) -> tuple[int, ...]:
+        lines = [self._proven_line, best_moves[:1]]
+        if estimate := self._estimate:
+            reaches_the_end = estimate.depth >= self.empty_cells or is_decided(estimate.best_value)
+            if reaches_the_end or not exact:
+                lines.append(estimate.line)
+        return max((line for line in lines if line and line[0] in best_moves), key=len, default=())
