@@ -1,4 +1,4 @@
-"""Fits the weights of the `parity` heuristic, and prints them for solver/_depth/parity_weights.py.
+"""Fits the weights of the `parity` heuristic, and prints them for solver/_heuristics/parity.py.
 
 The present heuristic plays itself from random openings on several boards. A logistic regression
 then predicts each game's result from its quiet positions.
@@ -10,8 +10,10 @@ import numpy as np
 from cnsolve import Geometry, Solver
 from cnsolve._depth.evaluation import evaluate
 from cnsolve._depth.grid import load, new_grid
-from cnsolve._game.boards import legal_moves, played, plies, verdicts
-from cnsolve._heuristics.heuristic import Threat, parity
+from cnsolve._game.boards import legal_moves, play_moves, plies
+from cnsolve._game.validation import verdicts
+from cnsolve._heuristics.heuristic import Threat
+from cnsolve._heuristics.parity import parity_weights
 
 GAMES = {
     "FOR_SHORT_LINES": {(7, 6, 4): 3000, (8, 7, 4): 1000, (10, 8, 4): 1500},
@@ -32,9 +34,9 @@ def self_play(geometry, games, rng):
     boards = np.zeros((games, geometry.cells), np.int8)
     opening = rng.integers(2, geometry.cells // 4, games)
     seen, game_of = [], []
-    while (active := np.flatnonzero(legal_moves(geometry, boards).any(axis=1))).size:
+    while (active := np.flatnonzero(legal_moves(boards, geometry).any(axis=1))).size:
         in_opening = plies(boards[active]) < opening[active]
-        values = np.where(legal_moves(geometry, boards[active]), 0.0, np.nan)
+        values = np.where(legal_moves(boards[active], geometry), 0.0, np.nan)
         found = solver.move_value_boards(
             boards[active[~in_opening]], depth=DEPTH, heuristic="parity"
         )
@@ -45,7 +47,7 @@ def self_play(geometry, games, rng):
         seen.append(boards[undecided])
         game_of.append(undecided)
         columns = np.nanargmax(values + rng.random(values.shape) / 2, axis=1)
-        boards[active] = played(geometry, boards[active], columns)
+        boards[active] = play_moves(boards[active], columns, geometry)
     winners = verdicts(geometry, boards)[np.concatenate(game_of)]
     return np.concatenate(seen), np.where(winners == 0, 0.5, winners == opener(geometry))
 
@@ -67,7 +69,7 @@ def features(geometry, boards):
     """The heuristic is linear, so each feature is its value with that weight 1 and the rest 0."""
     columns = []
     for unit in np.eye(WEIGHTS, dtype=int):
-        weights = parity(unit[:WINDOW_WEIGHTS].reshape(WINDOW_SHAPE), unit[WINDOW_WEIGHTS:])
+        weights = parity_weights(unit[:WINDOW_WEIGHTS].reshape(WINDOW_SHAPE), unit[WINDOW_WEIGHTS:])
         columns.append(evaluate_all(new_grid(geometry, weights), boards, opener(geometry)))
     return np.column_stack(columns)
 

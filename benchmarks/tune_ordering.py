@@ -17,7 +17,7 @@ from cnsolve._exact.proof import EXACT, unknown_bounds
 from cnsolve._exact.root import narrow_boards
 from cnsolve._exact.storage import Storage
 from cnsolve._exact.weights import WEIGHTS
-from cnsolve._support.threads import Stop
+from cnsolve._support.stopping import Stop
 
 # Geometry, plies and number of positions. The seeds differ from those of every benchmark.
 TRAINING = [(Geometry(), range(12, 20), 2500), (Geometry(9, 5), range(19, 25), 700)]

@@ -5,16 +5,20 @@ from typing import Annotated
 import typer
 
 from cnsolve import __version__
+from cnsolve.cli._command import command
+from cnsolve.cli._commands import book
 from cnsolve.cli._commands.analyse import analyse
-from cnsolve.cli._commands.book import book
 from cnsolve.cli._commands.bot import bot
 from cnsolve.cli._commands.count import count
-from cnsolve.cli._commands.generate import generate, label
-from cnsolve.cli._commands.inspect import grade, inspect, verify
+from cnsolve.cli._commands.generate import generate
+from cnsolve.cli._commands.grade import grade
+from cnsolve.cli._commands.inspect import inspect
+from cnsolve.cli._commands.label import label
 from cnsolve.cli._commands.match import match
 from cnsolve.cli._commands.play import play
 from cnsolve.cli._commands.serve import serve
 from cnsolve.cli._commands.solve import solve
+from cnsolve.cli._commands.verify import verify
 
 app = typer.Typer(
     name="cnsolve",
@@ -22,20 +26,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(analyse)
-app.command("analyze", hidden=True)(analyse)
-app.command()(generate)
-app.command()(label)
-app.command()(inspect)
-app.command()(verify)
-app.command()(grade)
-app.command()(solve)
-app.command()(count)
-app.add_typer(book, name="book")
-app.command()(match)
-app.command()(play)
-app.command()(serve)
-app.command()(bot)
+for each in analyse, generate, label, inspect, verify, grade, solve, count, match, play, serve, bot:
+    app.command()(command(each))
+app.command("analyze", hidden=True)(command(analyse))
+
+books = typer.Typer(help="Build opening books, and list those installed.", no_args_is_help=True)
+books.command()(command(book.build))
+books.command()(command(book.info))
+app.add_typer(books, name="book")
 
 
 def _print_version(asked: bool) -> None:

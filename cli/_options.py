@@ -1,28 +1,21 @@
-"""Every option that more than one command takes, declared once."""
+"""The options that several commands take, each declared once. Most come in a group."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Context, Option
+from typer import Argument, Context, Option
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._support.errors import OptionError
 
-DEFAULT_BOARD = "7x6"
-DEFAULT_CONNECT = 4
+if TYPE_CHECKING:
+    from cnsolve._solver import Solver
 
 _GAME = "Game"
 _ENGINE = "Engine"
 _RESOURCES = "Resources"
 
-Board = Annotated[
-    str,
-    Option("--board", metavar="WIDTHxHEIGHT", help="The board's size.", rich_help_panel=_GAME),
-]
-Connect = Annotated[
-    int,
-    Option("--connect", metavar="N", help="The discs in a winning line.", rich_help_panel=_GAME),
-]
 ZeroBased = Annotated[
     bool,
     Option("--zero-based", help="Count columns from 0, not from 1.", rich_help_panel=_GAME),
@@ -50,11 +43,11 @@ Heuristic = Annotated[
         rich_help_panel=_ENGINE,
     ),
 ]
-Book = Annotated[
-    Path | None,
-    Option("--book", metavar="PATH", help="Use this opening book.", rich_help_panel=_ENGINE),
-]
 NoBook = Annotated[bool, Option("--no-book", help="Use no opening book.", rich_help_panel=_ENGINE)]
+Nodes = Annotated[
+    int | None,
+    Option("--nodes", metavar="N", help="Search at most this many nodes for a position."),
+]
 
 Threads = Annotated[
     int | None,
@@ -86,6 +79,9 @@ Scheduler = Annotated[
     ),
 ]
 
+Dataset = Annotated[
+    Path, Argument(metavar="DATASET", help="A Parquet file, or a folder of shards.")
+]
 Rows = Annotated[int | None, Option("--rows", metavar="N", help="How many rows.")]
 Column = Annotated[
     str | None,
@@ -99,15 +95,59 @@ OptionalSeed = Annotated[int | None, _SEED]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing output.")]
 
 
-def given_geometry(context: Context, board: str, connect: int) -> Geometry | None:
-    """The geometry if the user named one, for commands whose files may name their own."""
-    sources = (context.get_parameter_source(name) for name in ("board", "connect"))
-    is_given = any(source and source.name != "DEFAULT" for source in sources)
-    return Geometry.parse(board, connect) if is_given else None
+@dataclass(frozen=True)
+class Game:
+    context: Context
+    board: Annotated[
+        str,
+        Option("--board", metavar="WIDTHxHEIGHT", help="The board's size.", rich_help_panel=_GAME),
+    ] = "7x6"
+    connect: Annotated[
+        int,
+        Option(
+            "--connect", metavar="N", help="The discs in a winning line.", rich_help_panel=_GAME
+        ),
+    ] = 4
+
+    @property
+    def geometry(self) -> Geometry:
+        return Geometry.parse(self.board, self.connect)
+
+    @property
+    def given_geometry(self) -> Geometry | None:
+        """None unless the user named one, for commands whose files may name their own."""
+        sources = (self.context.get_parameter_source(name) for name in ("board", "connect"))
+        return self.geometry if any(each and each.name != "DEFAULT" for each in sources) else None
 
 
-def book_choice(book: Path | None, no_book: bool) -> Path | bool:
-    """The `book` argument of `Solver` that `--book` and `--no-book` stand for."""
-    if book and no_book:
-        raise OptionError("give --book or --no-book, not both")
-    return book or not no_book
+@dataclass(frozen=True)
+class Engine:
+    """Which engine answers, in commands that give each position to just one."""
+
+    weak: Weak = False
+    depth: Depth = None
+    heuristic: Heuristic = None
+
+
+@dataclass(frozen=True)
+class Resources:
+    book: Annotated[
+        Path | None,
+        Option("--book", metavar="PATH", help="Use this opening book.", rich_help_panel=_ENGINE),
+    ] = None
+    no_book: NoBook = False
+    threads: Threads = None
+    memory: Memory = None
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """As the library's functions take them."""
+        if self.book and self.no_book:
+            raise OptionError("give --book or --no-book, not both")
+        book = self.book or not self.no_book
+        return {"threads": self.threads, "memory": self.memory, "book": book}
+
+    def solver(self, geometry: Geometry) -> "Solver":
+        from cnsolve._solver import Solver
+
+        return Solver(geometry, **self.keywords)

@@ -11,9 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cnsolve._game.boards import Boards, checked_boards, mirrored
+from cnsolve._game.boards import checked_boards, mirrored
 from cnsolve._game.geometry import STANDARD, Geometry
 from cnsolve._game.random_numbers import numbers, permutation, stream_of
+from cnsolve._game.rules import Boards
 from cnsolve._support.errors import DatasetError, OptionError, PositionError
 from cnsolve._support.files import checksum
 from cnsolve._support.limits import whole_number
@@ -80,7 +81,7 @@ class Dataset:
         `mirror` flips half of the rows, with their columns. `shuffle` reorders the files, and the
         rows within a window; give each epoch its own `seed`. Only the last batch may be short.
         """
-        size = whole_number("size", size, 1)
+        size = whole_number("`size`", size, 1)
         names = list(columns or (name for name in self.columns if name in COLUMN_TYPES))
         if mirror and "moves" in names:
             raise OptionError("move strings are not mirrored; leave out moves, or mirror")

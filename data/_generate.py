@@ -1,15 +1,14 @@
-"""Generating a dataset: sample, label, assemble."""
+"""Generating a dataset in three stages: choose the positions, label them, and write them out."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from cnsolve._game.geometry import STANDARD, Geometry
+from cnsolve._game.geometry import STANDARD, Geometry, checked_geometry
 from cnsolve._game.keys import hashes_of, keys_of
 from cnsolve._game.random_numbers import stream_of
 from cnsolve._support.errors import DatasetError, OptionError
@@ -74,42 +73,35 @@ def generate(
     run. The arguments are the options of `cnsolve generate`.
     """
     path, progress = Path(out), progress or unreported
-    seed, sampler = whole_number("seed", seed, 0), sampler_name(sampler)
+    sampler = sampler_name(sampler)
+    excluded = [exclude] if isinstance(exclude, str | os.PathLike) else exclude
     recipe = Recipe(
-        rows=row_count("rows", rows),
+        geometry=checked_geometry(geometry),
+        seed=whole_number("`seed`", seed, 0),
+        rows=row_count("`rows`", rows),
         plies=ply_range(geometry, plies),
         sampler=sampler,
         randomness=randomness_of(sampler, randomness),
-        rows_per_game=row_count("rows per game", rows_per_game),
+        rows_per_game=row_count("`rows_per_game`", rows_per_game),
         no_win_in_one=bool(no_win_in_one),
         decisive=bool(decisive),
         balance=bool(balance),
+        given_openings=None if openings is None else opening_lines(geometry, openings, zero_based),
+        excluded=[Dataset(each, geometry=geometry) for each in excluded],
     )
     labeller = Labeller(geometry, weak, depth, heuristic)
     if recipe.filters_by_label and labeller.kind == "depth":
-        raise OptionError("--decisive and --balance need outcomes, which --depth does not give")
-    if names_one_file(path) and shard_rows is not None:
-        raise OptionError("--shard-rows is for a folder; a name that ends in .parquet is one file")
-    shard_rows = (
-        None if names_one_file(path) else row_count("shard rows", shard_rows) or _SHARD_ROWS
-    )
+        raise OptionError("`decisive` and `balance` need outcomes, which `depth` does not give")
+    if not names_one_file(path):
+        shard_rows = row_count("`shard_rows`", shard_rows) or _SHARD_ROWS
+    elif shard_rows is not None:
+        raise OptionError("`shard_rows` is for a folder; a name that ends in .parquet is one file")
     shares = None if split is None else parse_split(split)
-    lines = opening_lines(geometry, openings, zero_based)
-    paths = [exclude] if isinstance(exclude, str | os.PathLike) else exclude
-    excluded = [Dataset(each, geometry=geometry) for each in paths]
 
-    options = {
-        **asdict(recipe),
-        **labeller.options,
-        "openings": None if openings is None else hashlib.sha256(lines.tobytes()).hexdigest(),
-        "exclude": sorted(dataset._fingerprint() for dataset in excluded),
-        "split": shares,
-        "shard_rows": shard_rows,
-    }
-    provenance = new_provenance("generate", geometry, labeller.kind, seed, options)
+    options = {**recipe.options, **labeller.options, "split": shares, "shard_rows": shard_rows}
+    provenance = new_provenance("generate", geometry, labeller.kind, recipe.seed, options)
     resources = Resources(threads, memory, book, scheduler)
-    sampling = Sampling(geometry, recipe, seed, lines, excluded, resources, progress)
-    run = _Run(recipe, seed, shares, sampling, labeller, resources, progress)
+    run = _Run(recipe, shares, Sampling(recipe, resources, progress), labeller, resources, progress)
     output = (
         FolderOutput(path, provenance, shard_rows) if shard_rows else FileOutput(path, provenance)
     )
@@ -120,7 +112,6 @@ def generate(
 @dataclass(frozen=True)
 class _Run:
     recipe: Recipe
-    seed: int
     shares: list[float] | None
     sampling: Sampling
     labeller: Labeller
@@ -170,7 +161,7 @@ class _Run:
         if rows < (self.recipe.rows or 1):
             raise DatasetError(
                 f"only {rows:,} positions were found that pass the filters; "
-                "ask for fewer --rows or other --plies, with --overwrite"
+                "ask for fewer `rows` or other `plies`, with `overwrite=True`"
             )
         if np.ptp(by_outcome) > 1:
             counts = zip(by_outcome, ("wins", "draws", "losses"), strict=False)
@@ -182,4 +173,6 @@ class _Run:
         keys = keys_of(self.labeller.geometry, to_numpy(table["board"]))
         if self.shares:
             table = table.append_column("split", splits_of(keys, self.shares))
-        return table.append_column(RANK, pa.array(hashes_of(keys, stream_of(self.seed, "order"))))
+        return table.append_column(
+            RANK, pa.array(hashes_of(keys, stream_of(self.recipe.seed, "order")))
+        )

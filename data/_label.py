@@ -123,7 +123,7 @@ class _Run:
                 yield found
         if first:
             others = f" ({count - 1:,} more bad rows follow)" if count > 1 else ""
-            raise DatasetError(f"{first}{others}; --skip-invalid sets bad rows aside")
+            raise DatasetError(f"{first}{others}; `skip_invalid=True` sets bad rows aside")
 
     def _setting_aside(self, path: Path) -> Iterator[Positions]:
         count = 0

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cnsolve._game.boards import Boards, checked_boards, plies
+from cnsolve._game.boards import checked_boards, plies
 from cnsolve._game.geometry import STANDARD, Geometry
 from cnsolve._game.position import Position
-from cnsolve._game.rules import EMPTY
+from cnsolve._game.rules import EMPTY, Boards
 from cnsolve._support.errors import PositionError
 
 

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from cnsolve._analysis import Analysis
     from cnsolve._depth.game import Game
     from cnsolve._depth.results import GameAnalysis, MoveValues
+    from cnsolve._game.boards import legal_moves, play_moves, winners
     from cnsolve._game.geometry import Geometry
     from cnsolve._game.position import Position
     from cnsolve._game.scores import UNPLAYABLE
@@ -41,6 +42,7 @@ _EXPORTS = {
         "OptionError",
         "PositionError",
     ],
+    "_game.boards": ["legal_moves", "play_moves", "winners"],
     "_game.geometry": ["Geometry"],
     "_game.position": ["Position"],
     "_game.scores": ["UNPLAYABLE"],
@@ -67,8 +69,11 @@ __all__ = [
     "PositionError",
     "Solver",
     "kaggle_agent",
+    "legal_moves",
     "make_agent",
     "play_match",
+    "play_moves",
+    "winners",
 ]
 
 if not TYPE_CHECKING:

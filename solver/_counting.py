@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from cnsolve._game import census
+from cnsolve._game.boards import mirrored
 from cnsolve._game.geometry import Geometry
+from cnsolve._game.lines import boards_after
+from cnsolve._game.listing import Level, levels_up_to
 from cnsolve._solver import Solver
-from cnsolve._support.batch_sizes import Pacer
+from cnsolve._support.batch_sizes import BatchSizer
 from cnsolve._support.limits import whole_number
-from cnsolve._support.progress import Progress
+from cnsolve._support.progress import Progress, unreported
 
 _OUTCOMES = {"first_wins": 1, "draws": 0, "first_loses": -1}
 _SMALLEST_BATCH = 256
@@ -22,34 +22,28 @@ def count_positions(
     solver: Solver | None,
     progress: Progress | None,
 ) -> Iterator[dict[str, int]]:
-    """The counts at each ply, mirror images separately; by outcome too if given a solver."""
-    last_ply = (
-        geometry.cells if plies is None else min(whole_number("plies", plies, 0), geometry.cells)
-    )
-    return (
-        _count_ply(geometry, ply, keys, solver, progress)
-        for ply, keys in enumerate(census.keys_by_ply(geometry, last_ply, memory))
-    )
+    """The counts at each ply, with mirror images counted separately; by outcome too if given a
+    solver."""
+    last_ply = geometry.cells if plies is None else whole_number("`plies`", plies, 0)
+    levels = levels_up_to(geometry, min(last_ply, geometry.cells), memory)
+    return (_count_level(geometry, level, solver, progress or unreported) for level in levels)
 
 
-def _count_ply(
-    geometry: Geometry,
-    ply: int,
-    keys: census.Keys,
-    solver: Solver | None,
-    progress: Progress | None,
+def _count_level(
+    geometry: Geometry, level: Level, solver: Solver | None, progress: Progress
 ) -> dict[str, int]:
+    ply, done = level.finished.shape[1], 0
     counts = {"ply": ply, "total": 0, "terminal": 0} | dict.fromkeys(_OUTCOMES if solver else (), 0)
-    for batch in Pacer(_SMALLEST_BATCH).batches(0, len(keys)):
-        images = census.images(geometry, ply, keys[batch])
-        finished = (keys[batch] & census.WON != 0) | (ply == geometry.cells)
-        counts["total"] += int(images.sum(dtype=np.int64))
-        counts["terminal"] += int(images[finished].sum(dtype=np.int64))
-        if solver:
-            outcomes = solver.score_boards(census.boards_of(geometry, ply, keys[batch]), weak=True)
-            for name, outcome in _OUTCOMES.items():
-                for_mover = -outcome if ply % 2 else outcome
-                counts[name] += int(images[outcomes == for_mover].sum(dtype=np.int64))
-        if progress:
-            progress(batch.stop, len(keys))
+    for lines in level:
+        for batch in BatchSizer(_SMALLEST_BATCH).batches(0, len(lines)):
+            boards = boards_after(geometry, lines[batch])
+            images = 1 + (boards != mirrored(geometry, boards)).any(axis=1)
+            counts["total"] += int(images.sum())
+            counts["terminal"] += int(images.sum()) if lines is level.finished else 0
+            if solver:
+                for_first = solver.score_boards(boards, weak=True) * (-1 if ply % 2 else 1)
+                for name, outcome in _OUTCOMES.items():
+                    counts[name] += int(images[for_first == outcome].sum())
+            done += len(boards)
+            progress(done, sum(map(len, level)))
     return counts

@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-from cnsolve import Position
+from cnsolve import Geometry, Position
 
 UNPLAYABLE = -1000
 
@@ -100,3 +100,8 @@ def _play_randomly(grid, connect, plies, quiet, seed):
         else:
             return False
     return True
+
+
+if __name__ == "__main__":  # Prints fixtures/10x8c5.txt.
+    for each in late_positions(Geometry(10, 8, 5), range(14, 19), 80, seed=9)[::2]:
+        print(each, *plain_move_scores(each), flush=True)

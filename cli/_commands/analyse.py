@@ -5,15 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from cnsolve._game.geometry import Geometry
-from cnsolve._game.notation import EMPTY_BOARD, SYMBOLS
+from cnsolve._game.notation import EMPTY_BOARD
 from cnsolve.cli import _options as options
-from cnsolve.cli._output.boards import (
-    columns_in_words,
-    draw_position,
-    plies_in_words,
-    verdict_in_words,
-)
+from cnsolve.cli._output.analysis import analysis_text
 
 if TYPE_CHECKING:
     from cnsolve._analysis import Analysis
@@ -34,28 +28,22 @@ def analyse(
         float,
         Option("--time", metavar="SECONDS", help="Search for this long at most; 0 for no limit."),
     ] = 10,
+    nodes: options.Nodes = None,
     as_json: options.Json = False,
-    board: options.Board = options.DEFAULT_BOARD,
-    connect: options.Connect = options.DEFAULT_CONNECT,
     zero_based: options.ZeroBased = False,
     depth: options.Depth = None,
     heuristic: options.Heuristic = None,
-    book: options.Book = None,
-    no_book: options.NoBook = False,
-    threads: options.Threads = None,
-    memory: options.Memory = None,
+    *,
+    game: options.Game,
+    resources: options.Resources,
 ) -> None:
     """Score every column of a position, and show the best moves and the best line."""
     from cnsolve._game.position import Position
-    from cnsolve._solver import Solver
 
-    geometry = Geometry.parse(board, connect)
-    solver = Solver(
-        geometry, threads=threads, memory=memory, book=options.book_choice(book, no_book)
-    )
-    parsed = Position.parse(position, geometry, zero_based=zero_based)
-    analysis = solver.analyse(parsed, time=time, depth=depth, heuristic=heuristic)
-    print(_as_json(analysis, zero_based) if as_json else _as_text(analysis, zero_based))
+    solver = resources.solver(game.geometry)
+    parsed = Position.parse(position, game.geometry, zero_based=zero_based)
+    analysis = solver.analyse(parsed, time=time, nodes=nodes, depth=depth, heuristic=heuristic)
+    print(_as_json(analysis, zero_based) if as_json else analysis_text(analysis, zero_based))
 
 
 def _as_json(analysis: "Analysis", zero_based: bool) -> str:
@@ -63,49 +51,3 @@ def _as_json(analysis: "Analysis", zero_based: bool) -> str:
     for name in _COLUMN_LISTS:
         found[name] = [column + (not zero_based) for column in found[name]]
     return json.dumps(found)
-
-
-def _as_text(analysis: "Analysis", zero_based: bool) -> str:
-    position = analysis.position
-    drawing = draw_position(position, zero_based=zero_based, captions=_captions(analysis))
-    if position.is_over:
-        return f"{drawing}\n\nGame over: {verdict_in_words(analysis)}"
-
-    lines = [drawing, "", f"{SYMBOLS[position.player]} to move: {verdict_in_words(analysis)}"]
-    if analysis.value is not None and analysis.depth and not analysis.exact:
-        lines.append(
-            f"Estimate: {_value_in_brief(analysis.value)} for {SYMBOLS[position.player]}, "
-            f"looking {plies_in_words(analysis.depth)} ahead ({analysis.heuristic} heuristic)"
-        )
-    basis = "" if analysis.exact else " (estimated)"
-    best = columns_in_words(analysis.best_moves, zero_based=zero_based)
-    may_tie = analysis.exact and any(
-        bounds and bounds[0] < bounds[1] == analysis.score for bounds in analysis.move_bounds
-    )
-    lines.append(f"Best moves{basis}: {best}" + " (others may be as good)" * may_tie)
-    cut_short = len(analysis.line) < (analysis.plies_to_end or 0)
-    line = columns_in_words(analysis.line, zero_based=zero_based)
-    lines.append(f"Best line{basis}: {line}" + " ..." * cut_short)
-    return "\n".join(lines)
-
-
-def _captions(analysis: "Analysis") -> dict[str, list[str]]:
-    """Under each column its score; or, where that is not proven, its bounds and an estimate."""
-    bounds = analysis.move_bounds
-    captions = {}
-    if analysis.complete or any(score is not None for score in analysis.move_scores):
-        captions["score"] = [
-            "-" if each is None else str(each[0]) if each[0] == each[1] else "?" for each in bounds
-        ]
-    if any(each and each[0] < each[1] and each != analysis.score_bounds for each in bounds):
-        captions["at least"] = ["-" if each is None else str(each[0]) for each in bounds]
-        captions["at most"] = ["-" if each is None else str(each[1]) for each in bounds]
-    if analysis.move_values and not analysis.position.is_over:
-        captions["value" if analysis.complete else "estimate"] = [
-            "-" if value is None else _value_in_brief(value) for value in analysis.move_values
-        ]
-    return captions
-
-
-def _value_in_brief(value: float) -> str:
-    return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"

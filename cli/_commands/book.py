@@ -1,23 +1,20 @@
 """`cnsolve book`: building and describing opening books."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cnsolve._game.geometry import Geometry
 from cnsolve.cli import _options as options
-from cnsolve.cli._output.messages import printable, progress_bar
+from cnsolve.cli._output.messages import printable
+from cnsolve.cli._output.progress import progress_bar
 
 if TYPE_CHECKING:
     from cnsolve._books.book_file import Book
 
-book = typer.Typer(help="Build opening books, and list those installed.", no_args_is_help=True)
 
-
-@book.command()
 def build(
     plies: Annotated[
         int, typer.Option("--plies", metavar="N", help="Solve every position with N discs.")
@@ -26,30 +23,28 @@ def build(
         Path | None,
         typer.Argument(help="The file to write.", show_default="in your data folder"),
     ] = None,
-    board: options.Board = options.DEFAULT_BOARD,
-    connect: options.Connect = options.DEFAULT_CONNECT,
     overwrite: options.Overwrite = False,
-    book: options.Book = None,
-    no_book: options.NoBook = False,
-    threads: options.Threads = None,
-    memory: options.Memory = None,
+    *,
+    game: options.Game,
+    resources: options.Resources,
 ) -> None:
     """Build an opening book. Running it again resumes it."""
     from cnsolve._books.book_file import default_path
-    from cnsolve._books.building import build_book
-    from cnsolve._solver import Solver
+    from cnsolve._books.building import BookBuilder
+    from cnsolve._support.resources import thread_count
 
-    geometry = Geometry.parse(board, connect)
-    path = out or default_path(geometry, plies)
-    # A book that is being replaced may be damaged, and is no help to its replacement.
-    choice = options.book_choice(book, no_book or (overwrite and not book))
-    solver = Solver(geometry, threads=threads, memory=memory, book=choice)
+    geometry = game.geometry
+    if overwrite and not resources.book:  # The book to be replaced may be damaged.
+        resources = replace(resources, no_book=True)
+    solver = resources.solver(geometry)
+    solver.score_boards([])  # Refuses a bad board or book, and compiles, before anything is listed.
     with progress_bar("positions") as progress:
-        built = build_book(solver._exact, plies, path, overwrite, progress)
+        threads = thread_count(resources.threads)
+        builder = BookBuilder(geometry, plies, solver.score_boards, threads, progress)
+        built = builder.build(out or default_path(geometry, plies), overwrite)
     print(_in_words(built))
 
 
-@book.command()
 def info(
     path: Annotated[
         Path | None, typer.Argument(help="A book's file.", show_default="all that are installed")

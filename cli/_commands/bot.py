@@ -15,21 +15,21 @@ def bot(
         str | None,
         Argument(metavar="[AGENT]", help="Who plays.", show_default="the best that time allows"),
     ] = None,
-    board: options.Board = options.DEFAULT_BOARD,
-    connect: options.Connect = options.DEFAULT_CONNECT,
     seed: options.OptionalSeed = None,
-    threads: options.Threads = None,
-    memory: options.Memory = None,
-    book: options.Book = None,
-    no_book: options.NoBook = False,
+    *,
+    game: options.Game,
+    resources: options.Resources,
 ) -> None:
     """Play for a Riddles.io or TheAIGames referee, over stdin and stdout."""
     launched = perf_counter()
-    from cnsolve._play.contests.engine_process import STRONGEST, Setup
-    from cnsolve.cli._games.bot import BotSession
+    from cnsolve._books.book_file import choose_book
+    from cnsolve._play.contests.contestant import Contestant
+    from cnsolve.cli._games.bot import Bot
 
-    geometry, chosen_book = Geometry.parse(board, connect), options.book_choice(book, no_book)
-    setup = Setup(geometry, agent or STRONGEST, seed, threads, memory, chosen_book)
-    setup.check()
-    if not BotSession(setup, perf_counter() - launched).run(live_lines()):
+    choose_book(game.geometry, resources.keywords["book"])  # A bad one is refused before a game.
+
+    def contestant_for(geometry: Geometry) -> Contestant:
+        return Contestant(resources.solver(geometry), agent, seed)
+
+    if not Bot(game.geometry, contestant_for, perf_counter() - launched).run(live_lines()):
         raise Exit(1)

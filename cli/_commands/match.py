@@ -1,7 +1,6 @@
 """`cnsolve match`: a round robin between agents."""
 
 import json
-import re
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,13 +10,14 @@ from cnsolve._game.geometry import Geometry
 from cnsolve._game.notation import format_moves
 from cnsolve._support.errors import OptionError
 from cnsolve.cli import _options as options
-from cnsolve.cli._output.messages import printable, progress_bar, tell
+from cnsolve.cli._output.messages import tell
+from cnsolve.cli._output.progress import progress_bar
+from cnsolve.cli._output.tables import markdown_table, plain_table
 
 if TYPE_CHECKING:
     from cnsolve._play.matches.results import Pairing
 
 _HEADINGS = ["A", "B", "A wins", "B wins", "Draws", "A's rate", "95% interval", "A ms", "B ms"]
-_NAME_COLUMNS = 2
 _REASONS_SHOWN = 3
 
 
@@ -49,20 +49,17 @@ def match(
     ] = None,
     as_json: options.Json = False,
     markdown: Annotated[bool, Option("--markdown", help="Print a Markdown table.")] = False,
-    board: options.Board = options.DEFAULT_BOARD,
-    connect: options.Connect = options.DEFAULT_CONNECT,
     zero_based: options.ZeroBased = False,
-    book: options.Book = None,
-    no_book: options.NoBook = False,
-    threads: options.Threads = None,
-    memory: options.Memory = None,
+    *,
+    game: options.Game,
+    resources: options.Resources,
 ) -> None:
     """Play every pairing of the agents, colours alternating."""
     from cnsolve._play.matches.referee import play_match
 
     if as_json and markdown:
         raise OptionError("give --json or --markdown, not both")
-    geometry = Geometry.parse(board, connect)
+    geometry = game.geometry
     with progress_bar("games") as progress:
         pairings = play_match(
             agents,
@@ -71,9 +68,7 @@ def match(
             seed=seed,
             opening_plies=opening_plies,
             move_time=move_time,
-            threads=threads,
-            memory=memory,
-            book=options.book_choice(book, no_book),
+            **resources.keywords,
             progress=progress,
         )
 
@@ -82,7 +77,8 @@ def match(
         described = [_described(pairing, geometry, zero_based) for pairing in pairings]
         print(json.dumps(vars(geometry) | settings | {"pairings": described}))
     else:
-        print((_as_markdown if markdown else _as_table)([_row(pairing) for pairing in pairings]))
+        table = markdown_table if markdown else plain_table
+        print(table([_HEADINGS, *map(_row, pairings)], text_columns=2))
     for pairing in pairings:
         _report_forfeits(pairing)
 
@@ -100,36 +96,11 @@ def _described(pairing: "Pairing", geometry: Geometry, zero_based: bool) -> dict
 def _row(pairing: "Pairing") -> list[str]:
     lowest, highest = pairing.a_rate_interval
     return [
-        *map(printable, (pairing.a, pairing.b)),
-        *map(str, (pairing.a_wins, pairing.b_wins, pairing.draws)),
+        *map(str, (pairing.a, pairing.b, pairing.a_wins, pairing.b_wins, pairing.draws)),
         f"{pairing.a_rate:.1%}",
         f"{100 * lowest:.1f}-{highest:.1%}",
         f"{pairing.a_ms_per_move:.2f}",
         f"{pairing.b_ms_per_move:.2f}",
-    ]
-
-
-def _as_table(rows: list[list[str]]) -> str:
-    return "\n".join("  ".join(row) for row in _aligned([_HEADINGS, *rows]))
-
-
-def _as_markdown(rows: list[list[str]]) -> str:
-    for row in rows:
-        row[:_NAME_COLUMNS] = (
-            re.sub(r"([][\\`*_|<>&~])", r"\\\1", name) for name in row[:_NAME_COLUMNS]
-        )
-    rule = ["---"] * _NAME_COLUMNS + ["--:"] * (len(_HEADINGS) - _NAME_COLUMNS)
-    return "\n".join(f"| {' | '.join(row)} |" for row in _aligned([_HEADINGS, rule, *rows]))
-
-
-def _aligned(rows: list[list[str]]) -> list[list[str]]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        [
-            text.ljust(width) if index < _NAME_COLUMNS else text.rjust(width)
-            for index, (text, width) in enumerate(zip(row, widths, strict=True))
-        ]
-        for row in rows
     ]
 
 

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from cnsolve._game.geometry import Geometry
 from cnsolve._game.notation import EMPTY_BOARD
 from cnsolve._support.limits import real_number, whole_number
 from cnsolve.cli import _options as options
@@ -32,25 +31,19 @@ def play(
         float, Option("--delay", metavar="SECONDS", help="Wait before each agent's move.")
     ] = 0,
     seed: options.OptionalSeed = None,
-    board: options.Board = options.DEFAULT_BOARD,
-    connect: options.Connect = options.DEFAULT_CONNECT,
     zero_based: options.ZeroBased = False,
-    threads: options.Threads = None,
-    memory: options.Memory = None,
-    book: options.Book = None,
-    no_book: options.NoBook = False,
+    *,
+    game: options.Game,
+    resources: options.Resources,
 ) -> None:
     """Play a game in the terminal, or watch two agents play."""
     from cnsolve._game.position import Position
-    from cnsolve._solver import Solver
     from cnsolve.cli._games.terminal import TerminalGame
 
-    geometry = Geometry.parse(board, connect)
-    solver = Solver(
-        geometry, threads=threads, memory=memory, book=options.book_choice(book, no_book)
-    )
-    whole_number("seed", seed or 0, 0)
-    delay = real_number("delay", delay)
+    geometry = game.geometry
+    solver = resources.solver(geometry)
+    whole_number("`seed`", seed or 0, 0)
+    delay = real_number("`delay`", delay)
     start = (
         Position(geometry)  # This way a first game waits for no compile.
         if position == EMPTY_BOARD

@@ -18,7 +18,8 @@ def serve(
 ) -> None:
     """Play and explore in a browser, on this machine."""
     require("web", "pydantic", "starlette", "uvicorn")
-    from cnsolve._support.threads import Stop, run_workers
+    from cnsolve._support.stopping import Stop
+    from cnsolve._support.threads import run_workers
     from cnsolve.cli._web.searches import Searches
     from cnsolve.cli._web.server import Server
 

@@ -1,22 +1,27 @@
 """One run of the bot: it reads the referee's lines, and answers every request for a move."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
+from cnsolve._game.geometry import Geometry
 from cnsolve._play.contests.clock import Clock
 from cnsolve._play.contests.contestant import Contestant
-from cnsolve._play.contests.engine_process import Setup
 from cnsolve._support.errors import CnsolveError
 from cnsolve.cli._games.bot_protocol import Referee, answer
 from cnsolve.cli._output.messages import tell
 
 
-class BotSession:
-    def __init__(self, setup: Setup, start_up_seconds: float) -> None:
-        """The first request may have waited unread while this process started."""
-        self._setup = setup
+class Bot:
+    def __init__(
+        self,
+        geometry: Geometry,
+        contestant_for: Callable[[Geometry], Contestant],
+        start_up_seconds: float,
+    ) -> None:
+        """The start-up is charged to the first move, whose request may have been waiting."""
+        self._contestant_for = contestant_for
         self._unseen_seconds = start_up_seconds
-        self._referee = Referee(setup.geometry)
-        self._contestant = Contestant(setup)
+        self._referee = Referee(geometry)
+        self._contestant = contestant_for(geometry)
         self._all_was_well = True
 
     def run(self, lines: Iterable[str]) -> bool:
@@ -44,6 +49,6 @@ class BotSession:
             raise
         if self._contestant.geometry != position.geometry:
             self._contestant.close()
-            self._contestant = Contestant(self._setup._replace(geometry=position.geometry))
+            self._contestant = self._contestant_for(position.geometry)
         print(answer(self._contestant.choose(position, clock)), flush=True)
         self._all_was_well &= not self._contestant.has_failed

@@ -8,10 +8,8 @@ from random import Random
 from cnsolve._game import rules
 from cnsolve._game.notation import SYMBOLS, format_moves
 from cnsolve._game.position import Position
-from cnsolve._play.agents.faults import checked_choice
-from cnsolve._play.agents.names import build_agent, parse_agent
-from cnsolve._play.agents.protocol import Agent
-from cnsolve._play.agents.searching import SearchingAgent
+from cnsolve._play.agents.names import parse_agent
+from cnsolve._play.agents.protocol import BaseAgent
 from cnsolve._solver import Solver
 from cnsolve.cli._input.live_lines import live_lines
 from cnsolve.cli._output.boards import columns_in_words, draw_position, verdict_in_words
@@ -65,12 +63,11 @@ class TerminalGame:
         finally:
             print(self._ending())
 
-    def _agents_turn(self, agent: Agent) -> None:
-        if isinstance(agent, SearchingAgent):
-            agent.prepare(self._solver)
+    def _agents_turn(self, agent: BaseAgent) -> None:
+        agent.prepare()
         time.sleep(self._delay)
         player, started = self._position.player, time.perf_counter()
-        column = checked_choice(agent, self._position)
+        column = agent.choose(self._position)
         seconds = time.perf_counter() - started
         print(f"{SYMBOLS[player]} plays {self._in_words([column])} ({seconds:.2f} s).")
         self._play(column)
@@ -148,11 +145,11 @@ class TerminalGame:
         return columns_in_words(columns, zero_based=self._zero_based)
 
 
-def _agent(name: str, seed: int, solver: Solver) -> Agent | None:
+def _agent(name: str, seed: int, solver: Solver) -> BaseAgent | None:
     """None stands for a human."""
     if name.strip().lower() == _HUMAN:
         return None
-    return build_agent(parse_agent(name), seed=seed, solver=solver)
+    return parse_agent(name).build(seed, solver)
 
 
 def _winning_cells(position: Position) -> set[int]:

@@ -60,7 +60,7 @@ class LineReader:
             raise PositionError("there are no positions to check")
 
     def _refuse_if_zero_based(self, file: io.BufferedReader) -> None:
-        """Many 0-based lines are legal as 1-based, so one move 0 condemns them all."""
+        """A move 0 shows that the file counts from 0, so its other lines would be misread."""
         start = file.tell()
         for batch in self._content(file):
             for number, text in batch:

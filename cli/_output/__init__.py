@@ -1,1 +1,1 @@
-"""What commands print: boards, tables, answers, messages, progress bars and plots."""
+"""What commands print: boards, tables, messages, progress bars and plots."""

@@ -1,10 +1,12 @@
-"""Notices, errors and progress, all on stderr."""
+"""Notices and errors, each one line on stderr."""
 
+import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from cnsolve._support.progress import Progress
+_ARGUMENT = re.compile(r"""(?<![\w'/])`([a-z_]+)(?:="?([\w.:]+)"?)?`""")
+
+flags: dict[str, str] = {}
+"""The running command's flag for each argument of the library's, such as `rows`: `--rows`."""
 
 
 def printable(text: str) -> str:
@@ -12,36 +14,19 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
+def with_flags(message: str) -> str:
+    """A message of the library's, in the command's terms: `sampler="all"` becomes --sampler all."""
+
+    def flag(found: re.Match[str]) -> str:
+        name, value = found.groups()
+        if value == "False":
+            name = f"no_{name}"
+        if name not in flags:
+            return found[0]
+        return flags[name] if value in (None, "True", "False") else f"{flags[name]} {value}"
+
+    return _ARGUMENT.sub(flag, message)
+
+
 def tell(message: str) -> None:
-    """Prints a notice or an error as one line."""
-    print(f"cnsolve: {printable(message)}", file=sys.stderr, flush=True)
-
-
-@contextmanager
-def progress_bar(unit: str) -> Iterator[Progress | None]:
-    """A callback that draws a bar with the rate and the time left; None off a terminal."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-
-    from rich import progress
-    from rich.console import Console
-
-    with progress.Progress(
-        progress.BarColumn(),
-        progress.TextColumn("{task.completed:,}/{task.total:,} " + unit),
-        progress.TextColumn("{task.fields[rate]:,.0f}/s"),
-        progress.TimeRemainingColumn(),
-        progress.TextColumn("left"),
-        console=Console(stderr=True),
-        redirect_stdout=False,
-        transient=True,
-    ) as bar:
-
-        def report(done: int, total: int) -> None:
-            if not bar.tasks:  # Work resumed from an earlier run does not count towards the rate.
-                bar.add_task(unit, completed=done, total=total, rate=0)
-            task = bar.tasks[0]
-            bar.update(task.id, completed=done, total=total, rate=task.speed or 0)
-
-        yield report
+    print(f"cnsolve: {printable(with_flags(message))}", file=sys.stderr, flush=True)

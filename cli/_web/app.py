@@ -2,6 +2,7 @@
 
 import asyncio
 import mimetypes
+import threading
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -16,7 +17,6 @@ from starlette.staticfiles import StaticFiles
 
 from cnsolve._support.errors import CnsolveError
 from cnsolve._support.limits import MAX_REQUEST_BYTES
-from cnsolve._support.threads import Stop
 from cnsolve.cli._output.messages import printable
 from cnsolve.cli._web.requests import AnalysisRequest, MoveRequest
 from cnsolve.cli._web.searches import Searches
@@ -31,14 +31,14 @@ def make_app(searches: Searches) -> Starlette:
         asked = AnalysisRequest.read(await _json_body(request))
         position = asked.position()
         return await _unless_abandoned(
-            request, lambda stop: searches.analyse(position, asked.time, stop)
+            request, lambda cancel: searches.analyse(position, asked.time, cancel)
         )
 
     async def move(request: Request) -> Response:
         asked = MoveRequest.read(await _json_body(request))
         position, spec = asked.position(), asked.spec()
         return await _unless_abandoned(
-            request, lambda stop: searches.move(position, spec, asked.seed, stop)
+            request, lambda cancel: searches.move(position, spec, asked.seed, cancel)
         )
 
     # Windows may register another type for these, and browsers then refuse them as modules.
@@ -71,11 +71,11 @@ async def _json_body(request: Request) -> bytes:
 
 
 async def _unless_abandoned(
-    request: Request, search: Callable[[Stop], Awaitable[object]]
+    request: Request, search: Callable[[threading.Event], Awaitable[object]]
 ) -> Response:
     """The search's result as JSON. If the client hangs up first, the search is stopped."""
-    stop = Stop()
-    searching = asyncio.ensure_future(search(stop))
+    cancel = threading.Event()
+    searching = asyncio.ensure_future(search(cancel))
     hanging_up = asyncio.ensure_future(request.receive())  # All that can follow the body.
     try:
         await asyncio.wait([searching, hanging_up], return_when=asyncio.FIRST_COMPLETED)
@@ -83,6 +83,6 @@ async def _unless_abandoned(
             raise ClientDisconnect
         return JSONResponse(searching.result())
     finally:
-        stop.set()
+        cancel.set()
         searching.cancel()
         hanging_up.cancel()

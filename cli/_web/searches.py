@@ -5,12 +5,12 @@ import functools
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from threading import Event
 from time import perf_counter
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.position import Position
-from cnsolve._play.agents.names import AgentSpec, build_agent
-from cnsolve._play.agents.searching import SearchingAgent
+from cnsolve._play.agents.names import AgentSpec
 from cnsolve._solver import Solver
 from cnsolve._support.errors import OptionError
 from cnsolve._support.limits import (
@@ -20,7 +20,7 @@ from cnsolve._support.limits import (
     MIN_MEMORY,
 )
 from cnsolve._support.resources import memory_budget, thread_count
-from cnsolve._support.threads import Stop
+from cnsolve._support.stopping import Limit
 from cnsolve.cli._web.answers import analysis_answer
 
 
@@ -33,7 +33,7 @@ class _HeldSolver:
 class Searches:
     """Runs searches a few at a time; the rest wait, and leave the queue if they are cancelled.
 
-    A compile cannot be stopped, so compiles have a queue of their own, and never fill the other.
+    Compiling cannot be stopped, so it has a queue of its own and never holds up a search.
     """
 
     def __init__(self, *, threads: int | None, memory: str | None, book: bool) -> None:
@@ -48,31 +48,29 @@ class Searches:
         self._compiling = ThreadPoolExecutor(1)
         self._searching = ThreadPoolExecutor(MAX_SERVED_SEARCHES)
 
-    async def analyse(self, position: Position, seconds: float, stop: Stop) -> object:
+    async def analyse(self, position: Position, seconds: float, cancel: Event) -> object:
         held = self._held(position.geometry)
         await self._prepare(held, "analysis", Solver.prepare)
-        search = self._searching.submit(held.solver._analyse, position, stop, time=seconds)
+        search = self._searching.submit(held.solver.analyse, position, time=seconds, cancel=cancel)
         return analysis_answer(await asyncio.wrap_future(search))
 
     async def move(
-        self, position: Position, spec: AgentSpec, seed: int | None, stop: Stop
+        self, position: Position, spec: AgentSpec, seed: int | None, cancel: Event
     ) -> object:
         held = self._held(position.geometry)
-        agent = build_agent(spec, seed=seed, solver=held.solver)
-        if isinstance(agent, SearchingAgent):
-            await self._prepare(
-                held, (spec.kind, dict(spec.options).get("heuristic")), agent.prepare
-            )
+        if spec.searches:
+            await self._prepare(held, spec.kind, spec.prepare)
 
         def choose() -> object:
-            started, limit = perf_counter(), Stop(MAX_REQUEST_SECONDS, stop)
-            column = build_agent(spec, seed=seed, solver=held.solver, stop=limit).choose(position)
-            if spec.time is None and limit.is_set():  # A hurried move would not be this agent's.
+            started, limit = perf_counter(), Limit(time=MAX_REQUEST_SECONDS, cancel=cancel)
+            column = spec.build(seed, held.solver).choose(position, limit)
+            seconds = perf_counter() - started
+            if spec.time is None and seconds >= MAX_REQUEST_SECONDS:  # It was cut short.
                 raise OptionError(
                     f"{spec.kind} needs more than the server's {MAX_REQUEST_SECONDS} seconds "
                     "for this move; try best"
                 )
-            return {"column": column, "seconds": perf_counter() - started}
+            return {"column": column, "seconds": seconds}
 
         return await asyncio.wrap_future(self._searching.submit(choose))
 

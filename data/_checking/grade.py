@@ -9,13 +9,14 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from cnsolve._game.boards import plies
-from cnsolve._play.agents.names import build_agent, parse_agent
-from cnsolve._play.agents.protocol import Agent
+from cnsolve._play.agents.names import parse_agent
+from cnsolve._play.agents.protocol import Agent, BaseAgent
+from cnsolve._play.agents.users import CheckedAgent
 from cnsolve._support.errors import DatasetError, OptionError
 from cnsolve._support.progress import StageProgress, unreported
 from cnsolve.data._checking.move_sources import (
-    Graded,
-    GradedAgent,
+    AgentMoves,
+    MoveSource,
     PredictionsByPosition,
     PredictionsInOrder,
     Rows,
@@ -80,29 +81,31 @@ def grade(
     number for each column. Finished games have no move, and are left out.
     """
     if (agent is None) == (predictions is None):
-        raise OptionError("give either --agent or --predictions")
-    dataset, limit = as_dataset(dataset), row_count("rows", rows)
+        raise OptionError("give either `agent` or `predictions`")
+    dataset, limit = as_dataset(dataset), row_count("`rows`", rows)
     geometry = dataset.geometry
     if dataset.labels == "depth":
         raise DatasetError(f"{dataset.path} holds estimates; grading needs exact or weak labels")
 
-    graded: Graded
+    source: MoveSource
     if isinstance(agent, str):
         solver = Resources(threads, memory, book).solver(geometry)
-        agent = build_agent(parse_agent(agent), seed=seed, solver=solver)
-    if agent is not None:
-        graded = GradedAgent(agent, geometry)
+        source = AgentMoves(parse_agent(agent).build(seed, solver), geometry)
+    elif agent is not None:
+        source = AgentMoves(
+            agent if isinstance(agent, BaseAgent) else CheckedAgent(agent), geometry
+        )
     else:
         if isinstance(predictions, str | os.PathLike):
             given = read_predictions(geometry, predictions, zero_based, column, prediction_column)
         else:
             given = array_predictions(geometry, np.asarray(predictions), "the predictions")
         if given.keys is None:
-            graded = PredictionsInOrder(given)
+            source = PredictionsInOrder(given)
         else:
-            graded = PredictionsByPosition(given, given.keys, geometry)
+            source = PredictionsByPosition(given, given.keys, geometry)
 
-    sums = _sums_by_ply(dataset, graded, split, limit, progress or unreported)
+    sums = _sums_by_ply(dataset, source, split, limit, progress or unreported)
     if not sums.any():
         raise DatasetError(f"{dataset.path} has no unfinished position to grade")
     is_exact = dataset.labels == "exact"
@@ -111,7 +114,11 @@ def grade(
 
 
 def _sums_by_ply(
-    dataset: Dataset, graded: Graded, split: str | None, limit: int | None, progress: StageProgress
+    dataset: Dataset,
+    source: MoveSource,
+    split: str | None,
+    limit: int | None,
+    progress: StageProgress,
 ) -> NDArray[np.float64]:
     per_move_name = ANSWER_COLUMNS[dataset.labels][0]
     sums, done = np.zeros((dataset.geometry.cells, len(Accuracy.__annotations__))), 0
@@ -128,13 +135,13 @@ def _sums_by_ply(
 
         has_moves = "moves" in table.column_names
         strings = table["moves"].combine_chunks() if has_moves else pa.nulls(len(table))
-        moves = graded.moves(Rows(boards, strings, in_play, tick))
+        moves = source.moves(Rows(boards, strings, in_play, tick))
         np.add.at(sums, plies(boards[in_play]), _marks(per_move[in_play], moves[in_play]))
         tick(len(table))
         done += len(table)
         if done == limit:
             break
-    graded.finish(saw_all_rows=done != limit)
+    source.finish(saw_all_rows=done != limit)
     return sums
 
 

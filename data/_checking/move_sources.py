@@ -1,4 +1,4 @@
-"""Whatever is graded, as something that picks a column for each row."""
+"""Where the moves to grade come from: an agent, or predictions matched to the dataset's rows."""
 
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
@@ -7,16 +7,15 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from cnsolve._game.boards import Boards
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.keys import Keys, keys_of
-from cnsolve._game.lines import read_move_strings
 from cnsolve._game.position import Position, trusted_position
-from cnsolve._play.agents.protocol import Agent
-from cnsolve._support.errors import DatasetError
+from cnsolve._game.rules import Boards
+from cnsolve._play.agents.protocol import BaseAgent
+from cnsolve._support.errors import AgentError, DatasetError, IllegalMoveError
 from cnsolve._support.progress import notices
-from cnsolve.data._asking import legal_choice
 from cnsolve.data._reading.predictions import NO_COLUMN, Moves, Predictions
+from cnsolve.data._storage.move_strings import read_move_strings
 
 
 class Rows(NamedTuple):
@@ -25,10 +24,10 @@ class Rows(NamedTuple):
     """Null where the dataset has none."""
     in_play: NDArray[np.bool_]
     tick: Callable[[int], None]
-    """Takes how many of them are done."""
+    """Reports how many of these rows are done."""
 
 
-class Graded(Protocol):
+class MoveSource(Protocol):
     def moves(self, rows: Rows) -> Moves:
         """A column for each row, of which only those `in_play` count."""
 
@@ -36,8 +35,8 @@ class Graded(Protocol):
         """Raises an error if the predictions were not for these rows."""
 
 
-class GradedAgent:
-    def __init__(self, agent: Agent, geometry: Geometry) -> None:
+class AgentMoves:
+    def __init__(self, agent: BaseAgent, geometry: Geometry) -> None:
         self._agent = agent
         self._geometry = geometry
 
@@ -50,8 +49,12 @@ class GradedAgent:
                 position = Position.parse(str(rows.move_strings[row]), geometry)
             else:
                 position = trusted_position(geometry, rows.boards[row], None, 0)
-            column = legal_choice(self._agent, position)
-            moves[row] = NO_COLUMN if column is None else column
+            try:
+                moves[row] = self._agent.choose(position)
+            except IllegalMoveError:
+                pass
+            except AgentError as error:
+                raise DatasetError(str(error)) from error
             rows.tick(row + 1)
         return moves
 
@@ -104,7 +107,7 @@ class PredictionsByPosition:
             position = moves or Position.from_board(rows.boards[row], self._geometry)
             raise DatasetError(
                 f"{self._name} has no prediction for the position {position}; "
-                "to grade one split only, use --subset"
+                "to grade one split only, use `split`"
             )
         self._used[nearest[is_there]] = True
         return np.asarray(self._moves[nearest])

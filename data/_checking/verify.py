@@ -10,17 +10,19 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from cnsolve._game.boards import Boards, legal_moves, verdicts
+from cnsolve._game.boards import legal_moves
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.keys import PositionSet, keys_of
-from cnsolve._game.lines import read_move_strings
 from cnsolve._game.random_numbers import numbers, stream_of
+from cnsolve._game.rules import Boards
+from cnsolve._game.validation import verdicts
 from cnsolve._support.errors import DatasetError
 from cnsolve._support.limits import whole_number
 from cnsolve._support.progress import StageProgress, unreported
 from cnsolve.data._dataset import Dataset, PathLike
 from cnsolve.data._labelling.labeller import Labeller, Resources
 from cnsolve.data._storage.manifest import MANIFEST_NAME, Manifest
+from cnsolve.data._storage.move_strings import read_move_strings
 from cnsolve.data._storage.provenance import differences, file_provenance
 from cnsolve.data._storage.schema import (
     ANSWER_COLUMNS,
@@ -66,7 +68,7 @@ def verify(
     progress: StageProgress | None = None,
 ) -> Verification:
     """Checks every row, and solves `sample` of them again. Faults are returned, not raised."""
-    sample = whole_number("sample", sample, 0)
+    sample = whole_number("`sample`", sample, 0)
     faults: list[str] = []
     path = dataset.path if isinstance(dataset, Dataset) else Path(dataset)
     try:
@@ -171,7 +173,7 @@ class _Audit:
         boards, kind = stored["board"], self._dataset.labels
         answers = {name: stored[name] for name in ANSWER_COLUMNS[kind] if name in stored}
         per_move_name = ANSWER_COLUMNS[kind][0]
-        per_move, legal = stored[per_move_name], legal_moves(self._geometry, boards)
+        per_move, legal = stored[per_move_name], legal_moves(boards, self._geometry)
         yield f"{per_move_name} is not for the playable columns", _differ(playable(per_move), legal)
 
         for name, expected in label_columns(self._geometry, boards, answers).items():
@@ -193,7 +195,7 @@ class _Audit:
             yield "moves does not lead to the board", wrong & to_numpy(table["moves"].is_valid())
         if self._generated:
             yield "the position stands in an earlier row", ~self._seen.add(boards)
-            yield "the game is over", ~any_in_row(legal_moves(geometry, boards))
+            yield "the game is over", ~any_in_row(legal_moves(boards, geometry))
         if self._generated and self._options.get("split") and "split" in table.column_names:
             expected = splits_of(keys_of(geometry, boards), self._options["split"])
             yield (

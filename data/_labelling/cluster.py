@@ -16,8 +16,8 @@ from distributed.comm.addressing import get_address_host_port
 from distributed.utils import silence_logging_cmgr
 
 from cnsolve import __version__
-from cnsolve._game.boards import Boards
 from cnsolve._game.geometry import Geometry
+from cnsolve._game.rules import Boards
 from cnsolve._solver import Solver
 from cnsolve._support.errors import DatasetError, OptionError
 from cnsolve._support.progress import notices
@@ -98,7 +98,7 @@ def _losses_explained() -> Iterator[None]:
     try:
         yield
     except distributed.KilledWorker:
-        raise DatasetError("workers keep dying; try a smaller --memory, which resumes") from None
+        raise DatasetError("workers keep dying; try a smaller `memory`, which resumes") from None
     except ImportError as error:
         raise DatasetError(f"cnsolve must be installed on every worker ({error})") from None
     except (CancelledError, OSError):

@@ -1,24 +1,19 @@
-"""Watching the speed of labelling, to size the groups and to warn of a run that will not end."""
+"""Reporting the progress of labelling, with a warning if it is going to take days."""
 
 import time
 from collections.abc import Callable
 
 from cnsolve._support.progress import StageProgress, notices
 
-_FIRST_GROUP_ROWS = 64
-_MOST_GROWTH = 4
-_GROUP_SECONDS = 4
-"""The most work that an interruption should cost."""
-
 _PATIENCE_SECONDS = 15
 _DAY = 24 * 60 * 60
 _ADVICE = {
-    False: "later --plies solve far faster, and --depth gives estimates at any ply",
-    True: "a smaller --depth is far faster",
+    False: "later `plies` solve far faster, and `depth` gives estimates at any ply",
+    True: "a smaller `depth` is far faster",
 }
 
 
-class Pace:
+class Forecast:
     def __init__(
         self,
         done: int,
@@ -27,30 +22,21 @@ class Pace:
         progress: StageProgress,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._done = self._resumed_at = self._furthest = done
+        self.done = self._resumed_at = self._furthest = done
         self._total = total
         self._advice = _ADVICE[estimates]
         self._progress = progress
         self._clock = clock
         self._started = self._advanced = clock()
         self._warned = False
-        self._group_rows = _FIRST_GROUP_ROWS
         self.tick(0)
 
-    def group_rows(self, groups_at_once: int) -> int:
-        """Near the end groups shrink, so that no worker is left with the last large one."""
-        return max(1, min(self._group_rows, (self._total - self._done) // groups_at_once))
-
-    def finished(self, rows: int, seconds: float) -> None:
-        self._done += rows
-        affordable = int(rows * _GROUP_SECONDS / max(seconds, 1e-6))
-        self._group_rows = max(
-            _FIRST_GROUP_ROWS, min(affordable, max(self._group_rows, rows * _MOST_GROWTH))
-        )
+    def finished(self, rows: int) -> None:
+        self.done += rows
         self.tick(0)
 
     def tick(self, under_way: int) -> None:
-        now, done = self._clock(), self._done + under_way
+        now, done = self._clock(), self.done + under_way
         if done > self._furthest:
             self._furthest, self._advanced = done, now
         self._progress("labelling", done, self._total)

@@ -1,4 +1,4 @@
-"""The one function that labels a group of boards, wherever it runs."""
+"""Labelling a group of boards. The same code runs here and on a cluster's workers."""
 
 import os
 import time
@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from cnsolve._game.boards import Boards
 from cnsolve._game.geometry import Geometry, require_exact_engine
-from cnsolve._heuristics.catalogue import DEFAULT_HEURISTIC, check_engine_choice, heuristic_name
+from cnsolve._game.rules import Boards
+from cnsolve._heuristics.catalogue import DEFAULT_HEURISTIC, heuristic_named
+from cnsolve._search.policy import check_engine_choice
 from cnsolve._solver import Solver
 from cnsolve._support.limits import MAX_DEPTH, whole_number
 from cnsolve._support.progress import Progress
@@ -19,7 +20,7 @@ from cnsolve.data._storage.schema import Columns, LabelKind
 
 @dataclass(frozen=True)
 class Labeller:
-    """What the labels are. They are a pure function of this and the board."""
+    """The options that decide the labels. A board's labels depend on these and on nothing else."""
 
     geometry: Geometry
     weak: bool = False
@@ -29,9 +30,9 @@ class Labeller:
     def __post_init__(self) -> None:
         check_engine_choice(weak=self.weak, depth=self.depth, heuristic=self.heuristic)
         if self.depth is not None:
-            object.__setattr__(self, "depth", whole_number("depth", self.depth, 1, MAX_DEPTH))
-            name = DEFAULT_HEURISTIC if self.heuristic is None else self.heuristic
-            object.__setattr__(self, "heuristic", heuristic_name(name))
+            object.__setattr__(self, "depth", whole_number("`depth`", self.depth, 1, MAX_DEPTH))
+            name = DEFAULT_HEURISTIC.name if self.heuristic is None else self.heuristic
+            object.__setattr__(self, "heuristic", heuristic_named(name).name)
         else:
             require_exact_engine(self.geometry)
 
@@ -44,12 +45,8 @@ class Labeller:
         return {"depth": self.depth, "heuristic": self.heuristic}
 
     def prepare(self, solver: Solver) -> None:
-        """Compiles or loads the engine, so that the first group's time says something."""
-        if self.depth is None:
-            solver._exact.prepare()
-        else:
-            empty = np.zeros((1, self.geometry.cells), np.int8)
-            solver.move_value_boards(empty, depth=1, heuristic=self.heuristic)
+        """Compiles or loads the engine, so that the first group is timed without that."""
+        self.answers(solver, np.zeros((0, self.geometry.cells), np.int8))
 
     def answers(self, solver: Solver, boards: Boards, progress: Progress | None = None) -> Columns:
         if self.depth is None:
@@ -79,7 +76,7 @@ class Resources:
 
 
 class Group(NamedTuple):
-    """Neighbouring rows, which come from the same games and so share the table."""
+    """Rows that are labelled and saved together. Neighbours share much of their search."""
 
     start: int
     boards: Boards
@@ -106,8 +103,6 @@ class LocalRunner:
     def __init__(self, labeller: Labeller, solver: Solver) -> None:
         self._labeller = labeller
         self._solver = solver
-        if labeller.depth is None:
-            _ = solver._exact  # A bad book is refused now, and not after hours of sampling.
 
     def prepare(self) -> None:
         self._labeller.prepare(self._solver)

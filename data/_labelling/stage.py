@@ -2,24 +2,32 @@
 
 import zipfile
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
 import pyarrow as pa
 
+from cnsolve._books.book_file import choose_book
+from cnsolve._support.batch_sizes import BatchSizer
 from cnsolve._support.extras import require
 from cnsolve._support.files import written_whole
 from cnsolve._support.progress import StageProgress
-from cnsolve.data._labelling.forecast import Pace
+from cnsolve.data._labelling.forecast import Forecast
 from cnsolve.data._labelling.labeller import Group, Labeller, LocalRunner, Resources, Runner
 from cnsolve.data._storage.schema import Columns, label_columns, to_arrow, to_numpy
 from cnsolve.data._storage.workspace import LABELS_PREFIX, Workspace
+
+_FIRST_GROUP_ROWS = 64
+_GROUP_SECONDS = 4
+"""The most work that an interruption should cost."""
 
 
 @contextmanager
 def runner_for(labeller: Labeller, resources: Resources) -> Iterator[Runner]:
     if resources.scheduler is None:
+        if labeller.depth is None:  # A bad book is refused now, and not after hours of sampling.
+            choose_book(labeller.geometry, resources.book)
         yield LocalRunner(labeller, resources.solver(labeller.geometry))
         return
     require("cluster", "distributed")
@@ -50,13 +58,20 @@ class Labels:
         if done == self.rows:
             return
         runner.prepare()
-        pace = Pace(done, self.rows, self._labeller.kind == "depth", progress)
-        for group, answers, seconds in runner.run(self._missing(pace, runner), pace.tick):
+        forecast = Forecast(done, self.rows, self._labeller.kind == "depth", progress)
+        sizer = BatchSizer(_FIRST_GROUP_ROWS, _GROUP_SECONDS)
+
+        def group_rows() -> int:
+            """Near the end groups shrink, so that no worker is left with the last large one."""
+            return max(1, min(sizer.size, (self.rows - forecast.done) // runner.groups_at_once()))
+
+        for group, answers, seconds in runner.run(self._missing(group_rows), forecast.tick):
             self._stops[group.start] = group.start + len(group.boards)
             path = self._work.path(self._checkpoint(group.start))
             with written_whole(path) as temporary, temporary.open("wb") as file:
                 np.savez(file, allow_pickle=False, **answers)
-            pace.finished(len(group.boards), seconds)
+            sizer.record(len(group.boards), seconds)
+            forecast.finished(len(group.boards))
 
     def tables(self) -> Iterator[pa.Table]:
         """The staged rows in order, with the label columns added."""
@@ -72,7 +87,7 @@ class Labels:
                 table = table.append_column(name, to_arrow(column))
             yield table
 
-    def _missing(self, pace: Pace, runner: Runner) -> Iterator[Group]:
+    def _missing(self, group_rows: Callable[[], int]) -> Iterator[Group]:
         starts, row = [*sorted(self._stops), self.rows], 0
         for table in self._work.staged(self._name, ["board"]):
             boards, first, end = to_numpy(table["board"]), row, row + len(table)
@@ -80,8 +95,7 @@ class Labels:
                 if row in self._stops:
                     row = self._stops[row]
                     continue
-                size = pace.group_rows(runner.groups_at_once())
-                stop = min(row + size, end, starts[bisect_right(starts, row)])
+                stop = min(row + group_rows(), end, starts[bisect_right(starts, row)])
                 yield Group(row, boards[row - first : stop - first])
                 row = stop
 

@@ -94,7 +94,7 @@ def position_columns(
         if len(cells_found.names) > geometry.cells:
             raise DatasetError(
                 f"{table.name} has {len(cells_found.names)} columns of cells, but {geometry} has "
-                f"{geometry.cells}; give --board, or name the first cell's with --column"
+                f"{geometry.cells}; give `geometry`, or name the first cell's with `column`"
             )
         return cells_found
 
@@ -107,7 +107,7 @@ def position_columns(
     if not names:
         raise DatasetError(
             f"{table.name}: found no positions of {geometry} in {listed(list(sample))}; "
-            "name their column with --column, or check --board"
+            "name their column with `column`, or check `geometry`"
         )
     notices.info("%s: reading the positions in %r", table.name, names[0])
     return PositionColumns(names)
@@ -135,5 +135,5 @@ def _mostly(test: Callable[[Any], bool], values: list[Any]) -> bool:
 
 def _ambiguous(table: Table, names: list[str]) -> DatasetError:
     return DatasetError(
-        f"{table.name}: the positions could be in any of {listed(names)}; choose with --column"
+        f"{table.name}: the positions could be in any of {listed(names)}; choose with `column`"
     )

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cnsolve._game.boards import FAULT_REASONS, Boards, Fault, verdicts
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.lines import read_move_strings
 from cnsolve._game.position import Position
+from cnsolve._game.rules import Boards
+from cnsolve._game.validation import FAULT_REASONS, Fault, verdicts
 from cnsolve._support.errors import DatasetError, PositionError, ZeroMoveError
 from cnsolve.data._reading.columns import (
     BOARD_NAMES,
@@ -25,6 +25,7 @@ from cnsolve.data._reading.columns import (
 from cnsolve.data._reading.delimited import Hints
 from cnsolve.data._reading.files import Source
 from cnsolve.data._reading.table import Chunk, Table, plain
+from cnsolve.data._storage.move_strings import read_move_strings
 
 _LONGEST_EXACT_FLOAT = 2**53
 _LONGEST_REASON = 300

@@ -115,7 +115,7 @@ def _prediction_columns(
     if len(candidates) == 1 or (len(candidates) == geometry.width and len(stems) == 1):
         return candidates
     raise DatasetError(
-        f"{table.name}: name the predictions' column with --prediction-column; "
+        f"{table.name}: name the predictions' column with `prediction_column`; "
         f"it has {listed(candidates or names)}"
     )
 
@@ -130,7 +130,7 @@ def _moves(geometry: Geometry, table: Table, names: list[str], zero_based: bool)
         if not zero_based and (numbers == 0).any():
             raise ZeroMoveError(
                 f"{table.place(chunk.places[parsed.index(0)])}: the move is 0, but columns count "
-                "from 1; if these count from 0, use --zero-based"
+                "from 1; if these count from 0, use `zero_based=True`"
             )
         named |= {0, geometry.width} & set(numbers.tolist())
         moves = np.empty(len(parsed), np.int8)
@@ -140,7 +140,7 @@ def _moves(geometry: Geometry, table: Table, names: list[str], zero_based: bool)
     if zero_based and named == {geometry.width}:
         raise DatasetError(
             f"{table.name} has a move {geometry.width} and no move 0, so it seems to count "
-            "from 1; leave out --zero-based"
+            "from 1; leave out `zero_based`"
         )
     return np.concatenate(found)
 

@@ -5,10 +5,9 @@ import numpy as np
 from cnsolve._game.lines import PLACED, Lines, boards_after, lengths
 from cnsolve._game.position import Position, trusted_position
 from cnsolve._game.random_numbers import CERTAIN, Hashes, roll
-from cnsolve._play.agents.names import build_agent, parse_agent
+from cnsolve._play.agents.names import parse_agent
 from cnsolve._solver import Solver
-from cnsolve._support.errors import DatasetError
-from cnsolve.data._asking import legal_choice
+from cnsolve._support.errors import AgentError, DatasetError
 
 
 class AgentPlayers:
@@ -16,7 +15,7 @@ class AgentPlayers:
     games_at_once = 1
 
     def __init__(self, name: str, randomness: float, solver: Solver, seed: int) -> None:
-        self._agent = build_agent(parse_agent(name), seed=seed, solver=solver)
+        self._agent = parse_agent(name).build(seed, solver)
         self._randomness = round(randomness * CERTAIN)
         self._geometry = solver.geometry
 
@@ -37,7 +36,7 @@ class AgentPlayers:
                 line[ply] = column
 
     def _choice(self, position: Position) -> int:
-        column = legal_choice(self._agent, position)
-        if column is None:
-            raise DatasetError(f"the sampler's agent chose an illegal move in {position}")
-        return column
+        try:
+            return self._agent.choose(position)
+        except AgentError as error:
+            raise DatasetError(str(error)) from error

@@ -1,10 +1,12 @@
 """The positions that sampled games start from."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
 
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.lines import Lines, blank_lines, lines_of
+from cnsolve._game.lines import PLACED, Lines, blank_lines
 from cnsolve._game.position import Position
 from cnsolve._support.errors import DatasetError
 from cnsolve.data._dataset import PathLike
@@ -15,9 +17,7 @@ Openings = PathLike | Iterable[Position | str]
 """A file as `label` reads it, or the positions themselves."""
 
 
-def opening_lines(geometry: Geometry, openings: Openings | None, zero_based: bool) -> Lines:
-    if openings is None:
-        return blank_lines(1, geometry.cells)
+def opening_lines(geometry: Geometry, openings: Openings, zero_based: bool) -> Lines:
     if isinstance(openings, str | os.PathLike):
         positions = list(_read(geometry, openings, zero_based))
     else:
@@ -33,6 +33,17 @@ def opening_lines(geometry: Geometry, openings: Openings | None, zero_based: boo
         if position.is_over:
             raise DatasetError(f"the opening {position} is a finished game")
     return lines_of(geometry, positions)
+
+
+def lines_of(geometry: Geometry, positions: Sequence[Position]) -> Lines:
+    lines = blank_lines(len(positions), geometry.cells)
+    for line, position in zip(lines, positions, strict=True):
+        if position.moves is None:
+            cells = np.flatnonzero(position.board)[::-1]
+            line[: position.ply] = cells % geometry.width + PLACED * position.board[cells]
+        else:
+            line[: position.ply] = position.moves
+    return lines
 
 
 def _read(geometry: Geometry, path: PathLike, zero_based: bool) -> Iterator[Position]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.keys import Keys, PositionSet, insert, write_key
+from cnsolve._game.keys import Keys, PositionSet, insert, new_codes, write_key
 from cnsolve._game.lines import END, Lines, lengths, place, wins_at
 from cnsolve._game.random_numbers import Hashes, roll
 from cnsolve._game.rules import NO_CELL, Board, Shape, landing_cell, player_to_move, shape_of
@@ -38,9 +38,19 @@ def pick_rows(
     picks = np.empty((most, 2), np.int64)
     spans = np.column_stack([first_plies, lengths(games)])
     history = np.zeros((geometry.cells, geometry.cells), np.int8)
-    key, plies = np.empty_like(seen.slots[0]), np.empty_like(need)
+    scratch, plies = (new_codes(geometry), np.empty_like(seen.slots[0])), np.empty_like(need)
     count = _pick(
-        shape_of(geometry), games, spans, need, seen.slots, rules, dice, picks, history, key, plies
+        shape_of(geometry),
+        games,
+        spans,
+        need,
+        seen.slots,
+        rules,
+        dice,
+        picks,
+        history,
+        scratch,
+        plies,
     )
     seen.size += count
     rows = games[picks[:count, 0]]
@@ -59,10 +69,10 @@ def _pick(
     dice: Hashes,
     picks: Counts,
     history: Lines,
-    key: Keys,
+    scratch: tuple[Counts, Keys],
     plies: Counts,
 ) -> int:
-    count = 0
+    count, (codes, key) = 0, scratch
     for game in range(len(games)):
         on_offer = 0
         for ply in range(spans[game, 0], spans[game, 1] + 1):
@@ -82,7 +92,7 @@ def _pick(
             ply = plies[turn]
             if rules.no_win_in_one and _can_win(shape, history[ply], player_to_move(ply)):
                 continue
-            write_key(shape, history[ply], True, key)
+            write_key(shape, history[ply], True, codes, key)
             if insert(slots, key):
                 picks[count, 0], picks[count, 1] = game, ply
                 need[ply] -= 1

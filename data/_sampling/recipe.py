@@ -1,22 +1,33 @@
-"""The options of `generate` that decide its rows, checked and with their defaults filled in."""
+"""The options of `generate` that decide which positions it chooses, checked and filled in."""
 
+import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from cnsolve._game.geometry import Geometry
+from cnsolve._game.lines import Lines, blank_lines
 from cnsolve._play.agents.names import parse_agent
 from cnsolve._support.errors import OptionError
 from cnsolve._support.limits import MAX_ROWS, real_number, whole_number
+from cnsolve.data._dataset import Dataset
 
 CAREFUL, RANDOM, ALL = "careful", "random", "all"
 
 _AGENT_RANDOMNESS = 0.1
+_PLAIN_OPTIONS = (
+    *("rows", "plies", "sampler", "randomness", "rows_per_game"),
+    *("no_win_in_one", "decisive", "balance"),
+)
 
 PlyRange = tuple[int, int] | int | str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Recipe:
+    geometry: Geometry
+    seed: int
     rows: int | None
     plies: tuple[int, int]
     sampler: str
@@ -25,14 +36,22 @@ class Recipe:
     no_win_in_one: bool
     decisive: bool
     balance: bool
+    given_openings: Lines | None
+    excluded: Sequence[Dataset]
 
     def __post_init__(self) -> None:
         if self.rows is None and self.sampler != ALL:
-            raise OptionError("give --rows, or --sampler all for every position of the plies")
+            raise OptionError('give `rows`, or `sampler="all"` for every position of the plies')
         if self.rows is None and self.balance:
-            raise OptionError("--balance needs --rows")
+            raise OptionError("`balance` needs `rows`")
         if self.rows_per_game is not None and self.sampler == ALL:
-            raise OptionError("--sampler all plays no games, so it takes no --rows-per-game")
+            raise OptionError('`sampler="all"` plays no games, so it takes no `rows_per_game`')
+
+    @property
+    def openings(self) -> Lines:
+        """The lines that games start from; by default just the empty board."""
+        given = self.given_openings
+        return blank_lines(1, self.geometry.cells) if given is None else given
 
     @property
     def uses_agent(self) -> bool:
@@ -41,6 +60,15 @@ class Recipe:
     @property
     def filters_by_label(self) -> bool:
         return self.decisive or self.balance
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """As a dataset records them. Files appear as checksums, since they may be moved."""
+        given = self.given_openings
+        return {name: getattr(self, name) for name in _PLAIN_OPTIONS} | {
+            "openings": None if given is None else hashlib.sha256(given.tobytes()).hexdigest(),
+            "exclude": sorted(dataset._fingerprint() for dataset in self.excluded),
+        }
 
 
 def row_count(name: str, rows: int | None) -> int | None:
@@ -64,12 +92,12 @@ def randomness_of(sampler: str, randomness: float | None) -> float | None:
     if randomness is None:
         return {CAREFUL: 0.0, RANDOM: 1.0, ALL: None}.get(sampler, _AGENT_RANDOMNESS)
     if sampler in (RANDOM, ALL):
-        raise OptionError(f"--sampler {sampler} takes no --randomness")
-    return real_number("randomness", randomness, 1)
+        raise OptionError(f'`sampler="{sampler}"` takes no `randomness`')
+    return real_number("`randomness`", randomness, 1)
 
 
 def ply_range(geometry: Geometry, plies: PlyRange | None) -> tuple[int, int]:
-    """By default it leaves out the few, slow first positions and the trivial last: 8:36 on 7x6."""
+    """The default, 8:36 on 7x6, leaves out the slow first plies and the trivial last ones."""
     if plies is None:
         return geometry.cells // 5, geometry.cells * 6 // 7
     text = ":".join(map(str, plies)) if isinstance(plies, tuple | list) else str(plies)

@@ -9,7 +9,7 @@ from cnsolve._game.geometry import Geometry
 from cnsolve._game.keys import PositionSet
 from cnsolve._game.lines import Lines, blank_lines, lengths
 from cnsolve._game.random_numbers import new_dice, numbers, permutation, stream_of
-from cnsolve.data._sampling.all_positions import Census
+from cnsolve.data._sampling.all_positions import AllPositions
 from cnsolve.data._sampling.games import Players
 from cnsolve.data._sampling.picking import Counts, PickingRules, pick_rows
 from cnsolve.data._sampling.shares import even_shares
@@ -27,9 +27,9 @@ class Sources:
     geometry: Geometry
     openings: Lines
     players: Players | None
-    census: Census | None
+    all_positions: AllPositions | None
     rules: PickingRules
-    shuffle_census: bool
+    shuffle_lists: bool
 
 
 class Sampler:
@@ -58,7 +58,7 @@ class Sampler:
             need = even_shares(min(rows, drawn + _BATCH_ROWS), most, self.counts) - self.counts
             while need.any():
                 ply = int(np.flatnonzero(need)[0])
-                lines = self._from_census(ply, need) if self._dry[ply] else self._play(ply, need)
+                lines = self._from_list(ply, need) if self._dry[ply] else self._play(ply, need)
                 if lines is None:
                     most[ply], need[ply] = self.counts[ply], 0
                 else:
@@ -89,13 +89,14 @@ class Sampler:
             self._dry[ply : None if out_of_reach else ply + 1] = True
         return lines
 
-    def _from_census(self, ply: int, need: Counts) -> Lines | None:
+    def _from_list(self, ply: int, need: Counts) -> Lines | None:
         if ply not in self._unused:
-            level = self._sources.census.level(ply) if self._sources.census else None
+            all_positions = self._sources.all_positions
+            level = all_positions.at(ply) if all_positions else None
             if level is None:
                 self.gave_up.append(ply)
                 return None
-            if self._sources.shuffle_census:
+            if self._sources.shuffle_lists:
                 level = level[permutation(stream_of(self._seed, "census", ply), len(level))]
             self._unused[ply] = level
         offered, self._unused[ply] = np.split(self._unused[ply], [need[ply]])

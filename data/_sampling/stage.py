@@ -1,27 +1,26 @@
 """Turning a recipe into rows without labels, in one round or several."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
 
-from cnsolve._game.boards import Boards
-from cnsolve._game.geometry import Geometry
 from cnsolve._game.keys import PositionSet, key_words
-from cnsolve._game.lines import Lines, blank_lines, boards_after, move_strings
+from cnsolve._game.lines import Lines, blank_lines, boards_after
 from cnsolve._game.random_numbers import stream_of
+from cnsolve._game.rules import Boards
 from cnsolve._support.errors import DatasetError, OptionError
 from cnsolve._support.limits import MAX_LISTED_POSITIONS, MAX_ROWS
 from cnsolve._support.progress import StageProgress, notices
 from cnsolve._support.resources import format_size, usable_memory
-from cnsolve.data._dataset import Dataset
 from cnsolve.data._labelling.labeller import Resources
 from cnsolve.data._sampling.agent_games import AgentPlayers
-from cnsolve.data._sampling.all_positions import Census
+from cnsolve.data._sampling.all_positions import AllPositions
 from cnsolve.data._sampling.games import Players, RandomPlayers
 from cnsolve.data._sampling.picking import Counts, PickingRules
 from cnsolve.data._sampling.recipe import ALL, Recipe
 from cnsolve.data._sampling.sampler import Sampler, Sources
+from cnsolve.data._storage.move_strings import move_strings
 from cnsolve.data._storage.schema import to_arrow
 
 _SPARE_LIST_WORDS = 1 << 21
@@ -30,21 +29,9 @@ _TABLE_ROWS = 1 << 14
 
 
 class Sampling:
-    def __init__(
-        self,
-        geometry: Geometry,
-        recipe: Recipe,
-        seed: int,
-        openings: Lines,
-        excluded: Sequence[Dataset],
-        resources: Resources,
-        progress: StageProgress,
-    ) -> None:
-        self._geometry = geometry
+    def __init__(self, recipe: Recipe, resources: Resources, progress: StageProgress) -> None:
         self._recipe = recipe
-        self._seed = seed
-        self._openings = openings
-        self._excluded = excluded
+        self._geometry = recipe.geometry
         self._resources = resources
         self._progress = progress
         self._check_memory(self._expected(recipe.rows or 0))
@@ -74,7 +61,7 @@ class Sampling:
     def _sampler(self, round_number: int, rows: int, earlier: Iterable[Boards]) -> Sampler:
         geometry, recipe = self._geometry, self._recipe
         seen = PositionSet(geometry, self._expected(rows))
-        for boards in (each for dataset in self._excluded for each in dataset._boards()):
+        for boards in (each for dataset in self._recipe.excluded for each in dataset._boards()):
             seen.add(boards)
         for boards in earlier:
             seen.add(boards)
@@ -82,16 +69,16 @@ class Sampling:
         listed = max(_SPARE_LIST_WORDS // key_words(geometry), 2 * rows)
         limit = MAX_LISTED_POSITIONS if recipe.sampler == ALL else min(listed, MAX_LISTED_POSITIONS)
         # An agent's dataset holds only positions that the agent reached.
-        census = None if recipe.uses_agent else Census(geometry, self._openings, limit)
-        if census and recipe.sampler == ALL and census.level(recipe.plies[1]) is None:
+        listing = None if recipe.uses_agent else AllPositions(geometry, recipe.openings, limit)
+        if listing and recipe.sampler == ALL and listing.at(recipe.plies[1]) is None:
             raise OptionError(
-                f"--sampler all lists at most {limit:,} positions, and there are more up to "
-                f"ply {recipe.plies[1]}; give earlier --plies, or --openings"
+                f'`sampler="all"` lists at most {limit:,} positions, and there are more up to '
+                f"ply {recipe.plies[1]}; give earlier `plies`, or `openings`"
             )
-        seed = f"{self._seed}/{round_number}"
+        seed = f"{recipe.seed}/{round_number}"
         rules = PickingRules(recipe.rows_per_game or geometry.cells, recipe.no_win_in_one)
         is_subset = recipe.rows is not None
-        sources = Sources(geometry, self._openings, self._players(seed), census, rules, is_subset)
+        sources = Sources(geometry, recipe.openings, self._players(seed), listing, rules, is_subset)
         return Sampler(sources, seen, seed)
 
     def _players(self, seed: str) -> Players | None:
@@ -119,11 +106,15 @@ class Sampling:
         return pa.table({"moves": move_strings(self._geometry, lines), "board": to_arrow(boards)})
 
     def _expected(self, rows: int) -> int:
-        """The positions to make room for. A wild --rows is capped by how many can exist."""
+        """The positions to make room for: those asked for, but no more than can exist."""
         width, height = self._geometry.width, self._geometry.height
         by_columns = (2 ** (height + 1) - 1) ** width
-        by_moves = len(self._openings) * sum(width**ply for ply in range(self._recipe.plies[1] + 1))
-        return int(min(rows, by_columns, by_moves)) + sum(each.rows for each in self._excluded)
+        by_moves = len(self._recipe.openings) * sum(
+            width**ply for ply in range(self._recipe.plies[1] + 1)
+        )
+        return int(min(rows, by_columns, by_moves)) + sum(
+            each.rows for each in self._recipe.excluded
+        )
 
     def _check_memory(self, positions: int) -> None:
         needed, usable = PositionSet.bytes_for(self._geometry, positions), usable_memory()
@@ -136,13 +127,12 @@ class Sampling:
     def _shortfall(self, found: int, proven: bool) -> str:
         recipe = self._recipe
         plies = "plies {}:{}".format(*recipe.plies)
-        narrowed = self._excluded or recipe.no_win_in_one or (self._openings[:, 0] >= 0).any()
-        positions = f"{found:,} distinct unfinished positions" + " with these options" * bool(
-            narrowed
-        )
+        positions = f"{found:,} distinct unfinished positions"
+        if recipe.excluded or recipe.no_win_in_one or (recipe.openings[:, 0] >= 0).any():
+            positions += " with these options"
         if proven:
-            return f"only {positions} exist at {plies} of {self._geometry}; ask for fewer --rows"
+            return f"only {positions} exist at {plies} of {self._geometry}; ask for fewer `rows`"
         return (
             f"play found only {positions} at {plies} of {self._geometry}; "
-            "ask for fewer --rows, other --plies or more --randomness"
+            "ask for fewer `rows`, other `plies` or more `randomness`"
         )

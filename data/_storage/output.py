@@ -18,7 +18,7 @@ from cnsolve.data._storage.splits import SPLIT_NAMES
 from cnsolve.data._storage.workspace import Workspace
 
 WORK_FOLDER = ".work"
-_REPLACE = "use --overwrite to replace it"
+_REPLACE = "use `overwrite=True` to replace it"
 
 
 def names_one_file(path: Path) -> bool:

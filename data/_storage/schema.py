@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cnsolve._game.boards import Boards, plies, verdicts
+from cnsolve._game.boards import plies, winners
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.rules import player_to_move
+from cnsolve._game.rules import Boards, player_to_move
 from cnsolve._game.scores import UNPLAYABLE, plies_to_end, win_score
 from cnsolve._support.errors import DatasetError
 
@@ -74,7 +74,7 @@ def label_columns(geometry: Geometry, boards: Boards, answers: Columns) -> Colum
 def _final_scores(geometry: Geometry, boards: Boards) -> list[int]:
     return [
         -win_score(geometry.cells - int(ply), 0) if winner else 0
-        for ply, winner in zip(plies(boards), verdicts(geometry, boards), strict=True)
+        for ply, winner in zip(plies(boards), winners(boards, geometry), strict=True)
     ]
 
 

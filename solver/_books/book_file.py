@@ -12,6 +12,7 @@ import platformdirs
 from numpy.typing import NDArray
 
 from cnsolve._game.geometry import STANDARD, Geometry
+from cnsolve._game.rules import Boards
 from cnsolve._game.scores import Scores
 from cnsolve._support.errors import BookError, OptionError
 from cnsolve._support.files import checksum, written_whole
@@ -76,6 +77,17 @@ def read_book(path: Path) -> Book:
     return Book(path, geometry, plies, body[_HEADER.size :].view(_RECORD))
 
 
+def book_keys(geometry: Geometry, boards: Boards) -> NDArray[np.int64]:
+    """The key under which each position is stored: its own or its mirror image's, if smaller."""
+    columns = boards.reshape(-1, geometry.height, geometry.width)[:, ::-1].transpose(2, 1, 0)
+    keys = np.zeros((2, len(boards)), np.int64)
+    for left_and_right in zip(columns, columns[::-1], strict=True):
+        for discs in np.stack(left_and_right, axis=1):
+            keys = np.where(discs, keys << 2 | discs + 1, keys)
+        keys <<= 1
+    return np.asarray(keys.min(axis=0) << 1)
+
+
 def write_book(
     path: Path, geometry: Geometry, plies: int, keys: NDArray[np.int64], scores: Scores
 ) -> None:
@@ -92,10 +104,10 @@ def published_book() -> Book:
     """Markus Thill's 12-ply book for 7x6. Importing its package would only cost time."""
     package = find_spec("bitbully_databases")
     if package is None or package.origin is None:
-        raise BookError("bitbully-databases is not installed; install it or use --no-book")
+        raise BookError("bitbully-databases is not installed; install it or use `book=False`")
     path = Path(package.origin).parent / "assets" / "book_12ply_distances.dat"
     if checksum(path) != _PUBLISHED_CHECKSUM:
-        raise BookError(f"{path} is damaged; install bitbully-databases again or use --no-book")
+        raise BookError(f"{path} is damaged; install bitbully-databases again or use `book=False`")
     records = np.memmap(path, _PUBLISHED_RECORD, "r")
     return Book(path, STANDARD, _PUBLISHED_PLIES, records, is_published=True)
 

@@ -13,18 +13,20 @@ import numpy as np
 from cnsolve._depth import kernels
 from cnsolve._depth.grid import Grid, key_words, new_grid
 from cnsolve._depth.results import Estimate, MoveValues
-from cnsolve._depth.state import Search, new_search, outcome_of, take_nodes
+from cnsolve._depth.state import Search, allow_nodes, new_search, outcome_of, take_nodes
 from cnsolve._depth.users import users_board_searcher
 from cnsolve._depth.values import WIN, is_decided, reported
-from cnsolve._game import boards as batch
-from cnsolve._game.boards import Boards
+from cnsolve._game.boards import legal_moves, plies
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.position import Position
-from cnsolve._heuristics.catalogue import Heuristic
-from cnsolve._heuristics.heuristic import weights_of
+from cnsolve._game.rules import Boards
+from cnsolve._game.validation import verdicts
+from cnsolve._heuristics.heuristic import Heuristic
 from cnsolve._jit.records import Box
+from cnsolve._support.limits import MAX_DEPTH
 from cnsolve._support.progress import Progress
-from cnsolve._support.threads import Stop, run_workers
+from cnsolve._support.stopping import Limit, Stop
+from cnsolve._support.threads import run_workers
 
 _BRIEF_TREE = 1_000_000
 """A search of up to this many leaves, before pruning, is over too soon to be worth a thread."""
@@ -44,20 +46,20 @@ class DepthEngine:
         self._geometry = geometry
         self._threads = threads
         self._memory_per_thread = memory // threads
-        self._idle: defaultdict[str | None, list[_Workspace]] = defaultdict(list)
+        self._idle: defaultdict[object, list[_Workspace]] = defaultdict(list)
         self._prepared: dict[Heuristic, kernels.SearchBoards] = {}
         self._lock = threading.Lock()
 
     def prepare(self, heuristic: Heuristic) -> kernels.SearchBoards:
-        """Compiles or loads the kernel, so that time limits can leave that out."""
+        """Compiles or loads the kernel now, so that no time limit has to pay for it."""
         if heuristic not in self._prepared:
 
             def search_nothing(_: int) -> kernels.SearchBoards:
-                named = isinstance(heuristic, str)
-                kernel = kernels.search_boards if named else users_board_searcher(heuristic)
+                function = heuristic.function
+                kernel = users_board_searcher(function) if function else kernels.search_boards
                 boards, columns = np.zeros((0, 0), np.int8), np.zeros((0, 0), bool)
                 with self._workspace(heuristic) as workspace:
-                    kernel(*workspace, Stop().flag, boards, columns, 1, False, np.zeros((0, 0)))
+                    kernel(*workspace, Stop().signals, boards, columns, 1, False, np.zeros((0, 0)))
                 return kernel
 
             [self._prepared[heuristic]] = run_workers(search_nothing, 1, Stop())
@@ -66,30 +68,29 @@ class DepthEngine:
     def search(
         self,
         position: Position,
-        depth: int,
+        limit: Limit,
         heuristic: Heuristic,
-        stop: Stop,
-        *,
-        columns: Sequence[int] | None = None,
-        best_only: bool = False,
+        columns: Sequence[int],
+        best_only: bool,
     ) -> Estimate:
-        """Searches these legal columns, or all, of an unfinished position until done or stopped.
+        """Searches these legal columns of an unfinished position within the limit.
 
         With `best_only`, only the best columns get their true values, which is much quicker.
         """
         kernel, width = self.prepare(heuristic), self._geometry.width
+        depth, stop = limit.depth or MAX_DEPTH, Stop(limit.time, limit.cancel)
         wanted = np.zeros((1, width), bool)
-        wanted[0, list(columns or position.legal_moves)] = True
+        wanted[0, list(columns)] = True
 
         def work(_: int) -> Estimate:
             board, values = position.board[np.newaxis], np.empty((1, width))
-            with self._workspace(heuristic) as workspace:
-                kernel(*workspace, stop.flag, board, wanted, depth, best_only, values)
+            with self._workspace(heuristic, limit.nodes) as workspace:
+                kernel(*workspace, stop.signals, board, wanted, depth, best_only, values)
                 cells, reached, finished, nodes = outcome_of(workspace.search)
             line = tuple(cell % width for cell in cells)
-            return Estimate(values[0], line, reached, finished, nodes)
+            return Estimate(values[0], line, reached, finished, nodes, best_only)
 
-        if isinstance(heuristic, str) and width**depth <= _BRIEF_TREE:
+        if not heuristic.function and width**depth <= _BRIEF_TREE:
             return work(0)
         return run_workers(work, 1, stop)[0]
 
@@ -97,7 +98,7 @@ class DepthEngine:
         self, boards: Boards, depth: int, heuristic: Heuristic, progress: Progress | None
     ) -> MoveValues:
         kernel, stop = self.prepare(heuristic), Stop()
-        legal = batch.legal_moves(self._geometry, boards)
+        legal = legal_moves(boards, self._geometry)
         values = np.empty(legal.shape)
         size = min(_LARGEST_CHUNK, math.ceil(len(boards) / (16 * self._threads))) or 1
         starts, done = itertools.count(0, size), [0] * self._threads
@@ -106,32 +107,32 @@ class DepthEngine:
             with self._workspace(heuristic) as workspace:
                 while (start := next(starts)) < len(boards) and not stop.is_set():
                     part = slice(start, start + size)
-                    flag = stop.flag
+                    flag = stop.signals
                     kernel(*workspace, flag, boards[part], legal[part], depth, False, values[part])
                     done[worker] += len(boards[part])
 
         on_tick = (lambda: progress(sum(done), len(boards))) if progress else None
         run_workers(work, min(self._threads, len(boards)), stop, on_tick)
 
-        when_over = np.where(batch.verdicts(self._geometry, boards), -WIN, 0.0)
+        when_over = np.where(verdicts(self._geometry, boards), -WIN, 0.0)
         best = np.where(legal.any(axis=1), np.fmax.reduce(values, axis=1), when_over)
-        proven = is_decided(best) | (batch.plies(boards) + depth >= self._geometry.cells)
+        proven = is_decided(best) | (plies(boards) + depth >= self._geometry.cells)
         return MoveValues(value=reported(best), move_values=reported(values), proven=proven)
 
-    def evaluate(self, position: Position, heuristic: str, viewer: int) -> float:
+    def evaluate(self, position: Position, heuristic: Heuristic, viewer: int) -> float:
         with self._workspace(heuristic) as workspace:
             return kernels.evaluate_board(workspace.grid, position.board, viewer)
 
     @contextmanager
-    def _workspace(self, heuristic: Heuristic) -> Iterator[_Workspace]:
-        name = heuristic if isinstance(heuristic, str) else None
+    def _workspace(self, heuristic: Heuristic, nodes: int | None = None) -> Iterator[_Workspace]:
         with self._lock:
-            idle = self._idle[name]
+            idle = self._idle[heuristic.weights]
             workspace = idle.pop() if idle else None
         if workspace is None:
             search = new_search(key_words(self._geometry), self._memory_per_thread)
-            weights = weights_of(name, self._geometry.connect)
+            weights = heuristic.weights(self._geometry)
             workspace = _Workspace(search, new_grid(self._geometry, weights))
+        allow_nodes(workspace.search, nodes)
         yield workspace
         with self._lock:
             self.nodes += take_nodes(workspace.search)

@@ -21,11 +21,11 @@ from cnsolve._support.limits import (
     MAX_DEPTH,
     MAX_GAME_MOVES,
     MAX_STATE_BYTES,
-    time_limit,
     whole_number,
 )
 from cnsolve._support.resources import memory_budget
-from cnsolve._support.threads import Stop, run_workers
+from cnsolve._support.stopping import Limit, Stop
+from cnsolve._support.threads import run_workers
 
 State = NDArray[Any]
 
@@ -67,17 +67,17 @@ class Game:
         time: float | None = None,
     ) -> GameAnalysis:
         """Values each move of `player`, searching to the end, to `depth`, or for `time` seconds."""
-        player = whole_number("player", player, 1, 2)
-        depth = MAX_DEPTH if depth is None else whole_number("depth", depth, 1, MAX_DEPTH)
-        time = time_limit(time)
+        player = whole_number("`player`", player, 1, 2)
+        limit = Limit.checked(time=time, depth=depth)
+        depth = limit.depth or MAX_DEPTH
         stack = _new_stack(state, player, depth)
         search = new_search(len(stack.key), memory_budget(None))
         moves, values = np.empty(MAX_GAME_MOVES, np.int16), np.empty(MAX_GAME_MOVES)
         [kernel] = run_workers(lambda _: self._kernel(search, stack, moves, values), 1, Stop())
 
-        stop = Stop(time)
+        stop = Stop(limit.time)
         [(ending, count, exact)] = run_workers(
-            lambda _: kernel(search, stack, stop.flag, depth, moves, values), 1, stop
+            lambda _: kernel(search, stack, stop.signals, depth, moves, values), 1, stop
         )
         if ending != IN_PLAY:
             value = float(reported(np.array(ending * WIN)))
@@ -103,7 +103,7 @@ class Game:
             if (state.dtype, state.ndim) not in self._kernels:
                 kernel = _game_searcher(_rules(state, *self._functions))
                 with explained("the game"):
-                    kernel(search, stack, Stop().flag, 0, moves, values)
+                    kernel(search, stack, Stop().signals, 0, moves, values)
                 self._kernels[state.dtype, state.ndim] = kernel
             return self._kernels[state.dtype, state.ndim]
 

@@ -10,7 +10,7 @@ import numpy as np
 from cnsolve._depth.search import DRAWN, IN_PLAY, LOST
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.rules import EMPTY, Board, opponent, player_to_move
-from cnsolve._heuristics.heuristic import Threat, Weights, window_worth
+from cnsolve._heuristics.heuristic import Threat, Weights
 from cnsolve._heuristics.window_codes import BOTH_COUNTS, CODES, all_windows, counted
 from cnsolve._jit.decorators import inline, subroutine
 from cnsolve._jit.records import Box, Int8s, Int16s, Int32s, Int64s, new_record, widened
@@ -93,7 +93,7 @@ def new_grid(geometry: Geometry, weights: Weights) -> Box[Grid]:
         threat_rule=weights.threat_rule,
         threat_worth=weights.threats,
         column_worth=weights.centre_disc * (off_centre < 1),
-        window_worth=window_worth(weights, geometry.connect, cells),
+        window_worth=weights.window_table(geometry),
     )
 
 

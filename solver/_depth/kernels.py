@@ -11,8 +11,7 @@ from cnsolve._depth.evaluation import evaluate
 from cnsolve._depth.grid import Grid, landing, load
 from cnsolve._depth.search import Rules, searcher
 from cnsolve._depth.state import Search
-from cnsolve._game.boards import Boards
-from cnsolve._game.rules import EMPTY, Board, player_to_move
+from cnsolve._game.rules import EMPTY, Board, Boards, player_to_move
 from cnsolve._jit.decorators import kernel
 from cnsolve._jit.records import Box, Floats, Int64s
 

@@ -16,6 +16,8 @@ class Estimate(NamedTuple):
     depth: int
     finished: bool
     nodes: int
+    best_only: bool = False
+    """Whether the columns that are not best have only an upper bound in place of their value."""
 
     @property
     def best_value(self) -> float:

@@ -15,13 +15,13 @@ from cnsolve._depth.state import (
     end_iteration,
     entry_for,
     extend_line,
+    must_stop,
     pick_move,
     recall,
     remember,
 )
 from cnsolve._depth.values import WIN, is_decided
 from cnsolve._jit.decorators import inline, subroutine
-from cnsolve._jit.memory import load_word
 from cnsolve._jit.records import Int16s, Int64s, widened
 
 LOST, DRAWN, WON, IN_PLAY = -1, 0, 1, 2
@@ -69,7 +69,7 @@ def searcher(rules: Rules) -> Deepen:
         if depth == 0:
             search.estimated = True
             return -evaluate(game) if ply & 1 else evaluate(game)
-        if load_word(search.stop_flag) and search.horizon > _UNSTOPPABLE_DEPTH:
+        if must_stop(search) and search.horizon > _UNSTOPPABLE_DEPTH:
             search.stopped = True
             return 0.0
 

@@ -5,8 +5,9 @@ from typing import Annotated, Any, cast
 import numpy as np
 
 from cnsolve._jit.decorators import inline
+from cnsolve._jit.memory import load_word
 from cnsolve._jit.records import Box, Floats, Int16s, Int64s, new_record, widened
-from cnsolve._support.limits import MAX_DEPTH, MAX_GAME_MOVES
+from cnsolve._support.limits import MAX_DEPTH, MAX_GAME_MOVES, MAX_NODES
 
 NO_MOVE = -1
 TABLE_WORDS = 1 << 22
@@ -29,6 +30,7 @@ class Search:
     """Counts on from one search to the next, so that the table never needs clearing."""
     stop_flag: int
     """The address of a word that another thread sets."""
+    most_nodes: int
     stopped: bool
     estimated: bool
     """Whether the present iteration has had to evaluate a position."""
@@ -58,7 +60,9 @@ class Search:
 def new_search(key_words: int, memory: int) -> Box[Search]:
     """The system provides the table's pages on first use, so only `memory` bytes are ever taken."""
     usable_slots = min(TABLE_WORDS, memory // 8) // (_KEY + key_words)
-    return new_record(Search, key_words=key_words, usable_slots=max(1, usable_slots))
+    return new_record(
+        Search, most_nodes=MAX_NODES, key_words=key_words, usable_slots=max(1, usable_slots)
+    )
 
 
 @inline
@@ -69,6 +73,11 @@ def begin(search: Search, stop_flag: Int64s, depth: int) -> None:
     search.slots = min(search.usable_slots, 16 << min(depth + depth // 2, 24))
     for move in range(MAX_GAME_MOVES):
         search.cutoffs[0, move] = search.cutoffs[1, move] = 0
+
+
+@inline
+def must_stop(search: Search) -> bool:
+    return bool(load_word(search.stop_flag) != 0 or search.nodes >= search.most_nodes)
 
 
 @inline
@@ -180,6 +189,10 @@ def outcome_of(search: Box[Search]) -> tuple[list[int], int, bool, int]:
     fields = cast(Any, search)[0]
     line = fields["line"][: fields["line_length"]].tolist()
     return line, int(fields["depth"]), bool(fields["finished"]), int(fields["nodes"])
+
+
+def allow_nodes(search: Box[Search], nodes: int | None) -> None:
+    cast(Any, search)["most_nodes"] = MAX_NODES if nodes is None else nodes
 
 
 def take_nodes(search: Box[Search]) -> int:

@@ -12,7 +12,7 @@ from numba.extending import is_jitted
 
 from cnsolve._depth.grid import Grid
 from cnsolve._depth.kernels import SearchBoards, board_searcher
-from cnsolve._heuristics.catalogue import Evaluation
+from cnsolve._heuristics.heuristic import Evaluation
 from cnsolve._jit.decorators import inline
 from cnsolve._support.errors import OptionError
 from cnsolve._support.limits import MAX_EVALUATION

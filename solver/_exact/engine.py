@@ -1,28 +1,47 @@
-"""The exact engine as Python sees it: valid boards in, scores out, on all threads."""
+"""The exact engine as Python sees it: valid boards in, proven bounds out, on all threads."""
 
+import math
 import os
 import threading
 from collections.abc import Callable
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cnsolve._books.book_file import choose_book
 from cnsolve._exact.layout import Layout
-from cnsolve._exact.proof import EXACT, WITHOUT_SEARCH, Goal, Proof, prove, unknown_bounds
-from cnsolve._exact.root import LOWER, UPPER, Window, narrow_boards
+from cnsolve._exact.proof import EXACT, WITHOUT_SEARCH, Proof, prove, unknown_bounds
+from cnsolve._exact.root import Window, narrow_boards
 from cnsolve._exact.storage import Storage
-from cnsolve._game.boards import Boards, legal_moves
+from cnsolve._game.boards import legal_moves
 from cnsolve._game.geometry import Geometry, require_exact_engine
 from cnsolve._game.position import Position
-from cnsolve._game.scores import UNPLAYABLE, UNSOLVED, Scores
-from cnsolve._support.progress import Progress
-from cnsolve._support.threads import Stop, run_workers
+from cnsolve._game.rules import Boards
+from cnsolve._game.scores import LOWER, UNPLAYABLE, UPPER, Scores
+from cnsolve._support.progress import Progress, unreported
+from cnsolve._support.stopping import NO_LIMIT, Limit, Stop
+from cnsolve._support.threads import TICK_SECONDS, run_workers
 
 _WEAK: Window = (-1, 1)
 _SECONDS_ALONE = 0.002
 """A position that takes less than this is not worth starting a team for."""
+_SHORTEST_TICK = 0.0005
+
+
+class _Task(NamedTuple):
+    """The arguments of `narrow_boards`, and the limit on each board."""
+
+    boards: Boards
+    bounds: Scores
+    window: Window
+    by_move: bool = False
+    each_board: Limit = NO_LIMIT
+
+    def unsolved(self) -> NDArray[np.bool_]:
+        """The boards with bounds that leave more than one score within the window."""
+        clipped = self.bounds.clip(*self.window)
+        return np.asarray((clipped[..., LOWER] < clipped[..., UPPER]).any(axis=1))
 
 
 class ExactEngine:
@@ -32,132 +51,129 @@ class ExactEngine:
         self, geometry: Geometry, threads: int, memory: int, book: bool | str | os.PathLike[str]
     ) -> None:
         require_exact_engine(geometry)
-        self.geometry = geometry
         self.nodes = 0
-        self.threads = threads
+        self._geometry = geometry
+        self._threads = threads
         self._layout = Layout(geometry.width, geometry.height, geometry.connect)
         self._storage = Storage(self._layout, threads, memory, choose_book(geometry, book))
         self._lock = threading.Lock()
 
     def prepare(self) -> None:
-        """Compiles or loads the kernels, so that time limits can leave that out."""
-        nothing = np.zeros((0, self.geometry.cells), np.int8)
-        self._run(nothing, unknown_bounds(0, 1), EXACT, False, Stop(), 1)
+        """Compiles or loads the kernel now, so that no time limit has to pay for it."""
+        nothing = np.zeros((0, self._geometry.cells), np.int8)
+        self._run(_Task(nothing, unknown_bounds(0, 1), EXACT), Stop(), 1)
 
-    def scores(
-        self,
-        boards: Boards,
-        *,
-        weak: bool = False,
-        progress: Progress | None = None,
-        stop: Stop | None = None,
+    def bounds(
+        self, boards: Boards, limit: Limit, *, by_move: bool, weak: bool, progress: Progress | None
     ) -> Scores:
-        """Each board's score, or UNSOLVED where `stop` came first."""
-        return self._solve(boards, False, weak, progress, stop)[:, 0].copy()
-
-    def move_scores(
-        self,
-        boards: Boards,
-        *,
-        weak: bool = False,
-        progress: Progress | None = None,
-        stop: Stop | None = None,
-    ) -> Scores:
-        """Each board's score for each column: UNPLAYABLE, or UNSOLVED where `stop` came first."""
-        children = self._solve(boards, True, weak, progress, stop)
-        scores = np.where(children == UNSOLVED, children, -children)
-        scores[~legal_moves(self.geometry, boards)] = UNPLAYABLE
-        return scores
-
-    def prove(self, position: Position, stop: Stop, goal: Goal = Goal.LINE) -> Proof:
-        """What can be proven about one position, until the goal is met or `stop` is set."""
-        nodes = 0
-
-        def narrow(positions: list[Position], bounds: Scores, window: Window, stop: Stop) -> None:
-            nonlocal nodes
-            if positions and not stop.is_set():
-                boards = np.array([each.board for each in positions])
-                nodes += self._narrow(boards, bounds[:, np.newaxis], window, False, stop)
-
-        proof = prove(narrow, position, stop, goal)
-        return replace(proof, nodes=nodes)
-
-    def _solve(
-        self,
-        boards: Boards,
-        by_move: bool,
-        weak: bool,
-        progress: Progress | None,
-        stop: Stop | None,
-    ) -> Scores:
-        bounds = unknown_bounds(len(boards), self.geometry.width if by_move else 1)
-        if by_move:
-            bounds[~legal_moves(self.geometry, boards)] = 0
+        """Bounds on each board's score as `(n, 2)`, or on each of its moves as `(n, width, 2)`."""
         window = _WEAK if weak else EXACT
-        self._narrow(boards, bounds, window, by_move, stop or Stop(), progress)
-        return np.where(
-            _is_open(bounds, window), np.int16(UNSOLVED), bounds[..., LOWER].clip(*window)
-        )
+        bounds = unknown_bounds(len(boards), self._geometry.width if by_move else 1)
+        if by_move:
+            unplayable = ~legal_moves(boards, self._geometry)
+            bounds[unplayable] = 0
+        if limit.time is not None:
+            self.prepare()
+        task = _Task(boards, bounds, window, by_move, limit)
+        self._narrow(task, Stop(parent=limit.cancel), progress or unreported)
+        bounds = bounds.clip(*window)
+        if not by_move:
+            return bounds[:, 0]
+        for_mover = -bounds[..., ::-1]  # The kernel bounds the children, for the opponent.
+        for_mover[unplayable] = UNPLAYABLE
+        return for_mover
 
-    def _narrow(
-        self,
-        boards: Boards,
-        bounds: Scores,
-        window: Window,
-        by_move: bool,
-        stop: Stop,
-        progress: Progress | None = None,
-    ) -> int:
+    def prove(
+        self, position: Position, limit: Limit, *, move_scores: bool, best_line: bool
+    ) -> Proof:
+        """What can be proven about one position within the limit."""
+        stop, nodes = Stop(limit.time, limit.cancel), 0
+
+        def narrow(positions: list[Position], bounds: Scores, window: Window) -> None:
+            nonlocal nodes
+            if not positions:
+                return
+            task = _Task(np.array([each.board for each in positions]), bounds[:, None], window)
+            if window == WITHOUT_SEARCH:
+                self._run(task, Stop(), 1)
+            elif limit.nodes is not None:
+                nodes += self._share_nodes(task, stop, limit.nodes - nodes)
+            elif not stop.is_set():
+                nodes += self._narrow(task, stop, unreported)
+
+        proof = prove(narrow, position, move_scores=move_scores, best_line=best_line)
+        return proof._replace(nodes=nodes)
+
+    def _share_nodes(self, task: _Task, stop: Stop, most: int) -> int:
+        """Divides `most` nodes among the boards, on one thread so that the result is repeatable."""
+        nodes = 0
+        while (unsolved := task.unsolved().sum()) and not stop.is_set():
+            each_board = Limit(nodes=int((most - nodes) // unsolved))
+            spent = self._run(task._replace(each_board=each_board), Stop(parent=stop), 1)
+            nodes += spent
+            if not spent:
+                break
+        return nodes
+
+    def _narrow(self, task: _Task, stop: Stop, progress: Progress) -> int:
         """Gives each thread boards of its own while there are enough, then makes them a team."""
+        total, limit = len(task.boards), task.each_board
+        # A board that passed from one thread to a team would start its budget afresh. The time of
+        # a single board can be kept from here instead.
+        teams_up = self._threads > 1 and limit.nodes is None and (limit.time is None or total == 1)
+        alone = teams_up and total == 1
+        stop = Stop(limit.time if alone else None, stop)
+        done = 0
 
-        def report(taken: int) -> None:
-            if progress:
-                progress(max(0, min(taken, len(boards)) - self.threads), len(boards))
+        def report(finished: int) -> None:
+            nonlocal done
+            done = max(done, finished)
+            progress(done, total)
 
-        alone = self.threads > 1 and len(boards) == 1 and window != WITHOUT_SEARCH
-        apart = Stop(_SECONDS_ALONE if alone else None, stop)
-        threads = 1 if window == WITHOUT_SEARCH else min(self.threads, max(1, len(boards)))
-        nodes = self._run(boards, bounds, window, by_move, apart, threads, report=report)
-
+        nodes = self._run(
+            task,
+            Stop(_SECONDS_ALONE if alone else None, stop),
+            min(self._threads, max(1, total)),
+            first_stops_all=teams_up,
+            on_tick=lambda taken: report(min(taken, total) - self._threads),
+        )
         # More than one round only if a teammate's last write hid the result.
-        while (left := _is_open(bounds, window).any(axis=1)).any() and not stop.is_set():
-            rest = bounds[left]
-            together = Stop(parent=stop)
-            nodes += self._run(boards[left], rest, window, by_move, together, self.threads, True)
-            bounds[left] = rest
-        if progress and not stop.is_set():
-            progress(len(boards), len(boards))
+        while teams_up and (left := task.unsolved()).any() and not stop.is_set():
+            rest = task._replace(boards=task.boards[left], bounds=task.bounds[left])
+
+            def report_team(_: int, rest: _Task = rest) -> None:
+                report(total - int(rest.unsolved().sum()))
+
+            nodes += self._run(rest, Stop(parent=stop), self._threads, True, True, report_team)
+            task.bounds[left] = rest.bounds
+        report(total)
         return nodes
 
     def _run(
         self,
-        boards: Boards,
-        bounds: Scores,
-        window: Window,
-        by_move: bool,
+        task: _Task,
         stop: Stop,
         threads: int,
         as_team: bool = False,
-        report: Callable[[int], None] = lambda _: None,
+        first_stops_all: bool = False,
+        on_tick: Callable[[int], None] = unreported,
     ) -> int:
-        """Runs the kernel on each thread until one of them runs out of boards. Counts the nodes."""
+        """Runs the kernel on each thread, and counts the nodes. `on_tick` gets the boards begun."""
+        boards, bounds, window, by_move, each_board = task
         shared_cursor = np.zeros(1, np.int64)
-        with self._storage.workers(threads, stop, as_team=as_team) as workers:
+        # The kernel's clock moves once a tick, so a short budget needs short ticks.
+        tick = min(TICK_SECONDS, max(_SHORTEST_TICK, (each_board.time or math.inf) / 50))
+        with self._storage.workers(threads, stop, each_board, as_team=as_team) as workers:
 
             def work(thread: int) -> None:
                 cursor = np.zeros(1, np.int64) if as_team else shared_cursor
                 record = workers[thread][0]
                 narrow_boards(self._layout, record, boards, bounds, window, by_move, cursor)
-                stop.set()
+                if first_stops_all:
+                    stop.set()
 
-            run_workers(work, threads, stop, lambda: report(int(shared_cursor[0])))
+            run_workers(work, threads, stop, lambda: on_tick(int(shared_cursor[0])), tick)
             nodes = sum(int(worker["nodes"][0]) for worker in workers)
         with self._lock:
             self.nodes += nodes
         return nodes
-
-
-def _is_open(bounds: Scores, window: Window) -> NDArray[np.bool_]:
-    """Where the bounds leave more than one score within the window."""
-    clipped = bounds.clip(*window)
-    return clipped[..., LOWER] < clipped[..., UPPER]

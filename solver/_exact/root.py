@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cnsolve._exact import table, team
+from cnsolve._exact import budget, table, team
 from cnsolve._exact.bitboard import (
     column_cells,
     has_line,
@@ -17,14 +17,11 @@ from cnsolve._exact.layout import Layout
 from cnsolve._exact.node import Node, make_node
 from cnsolve._exact.search import search
 from cnsolve._exact.worker import Worker
-from cnsolve._game.boards import Boards
-from cnsolve._game.scores import Scores, win_score
+from cnsolve._game.rules import Boards
+from cnsolve._game.scores import LOWER, UPPER, Scores, win_score
 from cnsolve._jit.decorators import inline, kernel
 from cnsolve._jit.lanes import count
 from cnsolve._jit.memory import fetch_add
-
-LOWER, UPPER = 0, 1
-"""The last axis of an array of bounds."""
 
 Window = tuple[int, int]
 """A floor and a ceiling. Past either, it is enough to know that the score is there or beyond."""
@@ -44,8 +41,8 @@ def narrow_boards(
 ) -> None:
     """Tightens `bounds[board, 0]`, or with `by_move` the bounds of each board's children.
 
-    Threads that share a cursor share out the boards. It returns early if the worker is stopped.
-    Bounds that are already equal are skipped, as those of unplayable columns must be.
+    Threads that are given the same cursor each take the next board in turn. Bounds that are
+    already equal are skipped; the caller must make those of unplayable columns equal.
     """
     while not team.is_stopped(worker):
         index = fetch_add(np.int64(cursor.ctypes.data), 1)
@@ -53,12 +50,20 @@ def narrow_boards(
             return
         mover, opponent = pack(layout, boards[index])
         playable = playable_cells(layout, mover | opponent)
-        for column in range(bounds.shape[1]):
-            if bounds[index, column, LOWER] < bounds[index, column, UPPER]:
-                move = playable & column_cells(layout, column)
-                to_move, moved = (opponent, mover | move) if by_move else (mover, opponent)
-                node = make_node(layout, to_move, moved, layout.cells - count(to_move | moved))
-                _narrow(layout, worker, node, bounds[index, column], window)
+        budget.start_board(worker)
+        # Each column first gets an equal part of the budget, so that a hard one cannot use it all.
+        for parts in (bounds.shape[1], 1):
+            ran_out = False
+            for column in range(bounds.shape[1]):
+                if bounds[index, column, LOWER] < bounds[index, column, UPPER]:
+                    move = playable & column_cells(layout, column)
+                    to_move, moved = (opponent, mover | move) if by_move else (mover, opponent)
+                    node = make_node(layout, to_move, moved, layout.cells - count(to_move | moved))
+                    budget.allow_part(worker, parts)
+                    _narrow(layout, worker, node, bounds[index, column], window)
+                    ran_out |= budget.is_spent(worker)
+            if not ran_out:
+                break
 
 
 @inline
@@ -74,7 +79,7 @@ def _narrow(layout: Layout, worker: Worker, node: Node, bounds: Scores, window: 
         bounds[LOWER] = bounds[UPPER] = -win_score(empty_cells, 2)
         return
 
-    # Once two discs face each other in different colours, no later position mirrors another.
+    # If a disc's mirror cell holds the other colour, the search cannot meet mirror images.
     worker.meets_mirror_images = mirrored(layout, node.mover) & node.occupied & ~node.mover == 0
     table.prepare_for(worker, 0)
     lower, upper = table.look_up(layout, table.locate(layout, worker, node))
@@ -101,9 +106,10 @@ def _narrow(layout: Layout, worker: Worker, node: Node, bounds: Scores, window: 
 
 @inline
 def _next_target(floor: int, ceiling: int) -> int:
-    """Quick wins and losses are tried first, from the outside in, since those tests are shallow.
+    """The score to test for next.
 
-    After them, each test costs about as much as the next, so start at 0, where scores cluster.
+    Quick wins and losses come first, the quickest first, because those searches are shallow. The
+    remaining tests all cost about the same, so they start at 0, near which most scores lie.
     """
     if ceiling >= max(_QUICK_SCORE, -floor):
         return max(ceiling - 1, floor + 1)

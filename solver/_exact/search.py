@@ -4,7 +4,7 @@ A node works on all its moves at once, one in each lane of a vector. It first se
 about them without searching, and then searches the rest, the most promising first.
 """
 
-from cnsolve._exact import table, team
+from cnsolve._exact import budget, table, team
 from cnsolve._exact.book_probe import NOT_IN_BOOK, book_score
 from cnsolve._exact.follow_up import NO_BOUND, follow_up_bound
 from cnsolve._exact.layout import Layout
@@ -37,7 +37,8 @@ def search(layout: Layout, worker: Worker, node: Node, target: int) -> int:
     mover must have a move that does not lose at once, and none that wins at once.
     """
     nodes_before = worker.nodes
-    worker.nodes += 1
+    if not budget.take_node(worker):
+        return ABANDONED
     if node.empty_cells == worker.book_empty_cells:
         score = book_score(layout, worker, node.mover, node.occupied)
         if score != NOT_IN_BOOK:
@@ -84,8 +85,8 @@ def _settle(
     is_move, none_open = moves != 0, moves != moves
     place = table.locate(layout, worker, children)  # First, so that memory has time to answer.
 
-    # Distance: a move that leaves no safe reply wins on the third ply, and any other on the fifth
-    # at best. Losses need no such test, as the parent has made it from its own side.
+    # A move that leaves no safe reply wins on the third ply. Any other wins on the fifth at the
+    # earliest. The same test for losses was made by the parent, as a test for its own wins.
     empty_cells = children.empty_cells + 1
     if any_lane(is_move & (children.moves == 0)):
         return win_score(empty_cells, 3), none_open

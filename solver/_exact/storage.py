@@ -12,12 +12,14 @@ from cnsolve._exact.table import SMALLEST_TABLE
 from cnsolve._exact.weights import WEIGHTS
 from cnsolve._exact.worker import WORKER, Worker
 from cnsolve._jit.memory import WORD_BYTES, aligned_words
-from cnsolve._support.threads import Stop
+from cnsolve._support.limits import MAX_NODES
+from cnsolve._support.stopping import NO_LIMIT, TICKS_A_SECOND, Limit, Stop
 
 NEAR_TABLE_BYTES = 1 << 20
 FIRST_FAR_TABLE_BYTES = 4 << 20
 
 _NEVER = 1 << 30
+_FOREVER = 1 << 60
 
 
 class Storage:
@@ -39,14 +41,19 @@ class Storage:
         self._lock = threading.Lock()
 
     @contextmanager
-    def workers(self, count: int, stop: Stop, *, as_team: bool) -> Iterator[list[Worker]]:
+    def workers(
+        self, count: int, stop: Stop, each_board: Limit = NO_LIMIT, *, as_team: bool
+    ) -> Iterator[list[Worker]]:
         """Lends workers whose node counts are 0. Each is an array of one record."""
         with self._lock:
             lent = [self._idle.pop() if self._idle else self._new_worker() for _ in range(count)]
+        seconds = each_board.time
         addresses = [worker.ctypes.data for worker in lent]
         for worker in lent:
             worker["nodes"] = worker["recalled_from"] = 0
-            worker["stop_flag_address"] = stop.flag.ctypes.data
+            worker["signals_address"] = stop.signals.ctypes.data
+            worker["nodes_a_board"] = MAX_NODES if each_board.nodes is None else each_board.nodes
+            worker["ticks_a_board"] = _FOREVER if seconds is None else seconds * TICKS_A_SECOND
             worker["far_writers"] = count
             worker["team_addresses"][0, :count] = addresses
             worker["team_size"] = count if as_team else 0

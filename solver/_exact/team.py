@@ -1,11 +1,14 @@
 """Several threads on one position.
 
-All search the same tree and share the far table. Each shows its path through the top of the tree,
-and puts off a move that another is already in, so they spread out where every move must be tried.
-A thread that finishes a node recalls the others from it. None of this decides a score: it only
-changes the order of the work.
+The threads of a team all search the same tree, and share the far table. Each records which nodes
+it is in. When a thread is about to search a move that a teammate is already searching, it leaves
+that move for last, so the team spreads out over the moves. When a thread finishes a node, it
+*recalls* any teammate still in that node, which then unwinds to the node above.
+
+This changes only the order of the work, never a score.
 """
 
+from cnsolve._exact import budget
 from cnsolve._exact.node import Node
 from cnsolve._exact.worker import Worker
 from cnsolve._jit.decorators import inline
@@ -42,19 +45,19 @@ def leave(worker: Worker, node: Node) -> None:
 
 @inline
 def is_stopped(worker: Worker) -> bool:
-    return bool(load_word(worker.stop_flag_address) != 0)
+    return bool(load_word(worker.signals_address) != 0)
 
 
 @inline
 def is_interrupted(worker: Worker) -> bool:
     """Whether the search that has just returned may have been cut short, and means nothing."""
-    return bool(load_word(worker.stop_flag_address) | worker.recalled_from != 0)
+    return bool(is_stopped(worker) | budget.is_spent(worker) | (worker.recalled_from != 0))
 
 
 @inline
 def resumes(worker: Worker, empty_cells: int) -> bool:
     """Ends an interruption if this node is above the one that the thread was recalled from."""
-    if is_stopped(worker) or empty_cells <= worker.recalled_from:
+    if is_stopped(worker) or budget.is_spent(worker) or empty_cells <= worker.recalled_from:
         return False
     worker.recalled_from = 0
     return True
@@ -62,7 +65,7 @@ def resumes(worker: Worker, empty_cells: int) -> bool:
 
 @inline
 def _is_shared(worker: Worker, node: Node) -> bool:
-    """Results in the near table would never reach a teammate."""
+    """Late nodes are not shared out: their results go to a near table, which is private."""
     return bool(worker.team_size > 0 and node.empty_cells > worker.near_cells + 1)
 
 

@@ -12,7 +12,14 @@ Worker = Any
 WORKER = np.dtype(
     [
         ("nodes", np.int64),
-        ("stop_flag_address", np.int64),
+        ("signals_address", np.int64),
+        # See budget.py.
+        ("nodes_a_board", np.int64),
+        ("ticks_a_board", np.int64),
+        ("board_last_node", np.int64),
+        ("board_deadline", np.int64),
+        ("last_node", np.int64),
+        ("deadline", np.int64),
         # See table.py.
         ("meets_mirror_images", np.bool_),
         ("near_cells", np.int64),

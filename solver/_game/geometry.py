@@ -45,11 +45,17 @@ class Geometry:
         return f"{self.width}x{self.height} connect {self.connect}"
 
 
+def checked_geometry(geometry: object) -> Geometry:
+    if isinstance(geometry, Geometry):
+        return geometry
+    raise OptionError(f"`geometry` must be a Geometry, such as Geometry(7, 6), not {geometry!r}")
+
+
 def require_exact_engine(geometry: Geometry) -> None:
     if not geometry.fits_exact_engine:
         raise OptionError(
             f"the exact engine takes boards with width * (height + 1) up to {MAX_EXACT_BITS}, "
-            f"not {geometry.width}x{geometry.height}; use --depth for estimates"
+            f"not {geometry.width}x{geometry.height}; use `depth` for estimates"
         )
 
 

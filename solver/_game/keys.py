@@ -1,22 +1,26 @@
-"""Exact keys of positions, and a set of them. Equal keys mean equal positions, not likely ones.
+"""Keys of positions, and a set of them. A key is not a hash: no two positions share one.
 
-A column's code is a 1 followed by a bit for each disc from the bottom. A key holds the codes of
-all columns, as many to a 64-bit word as fit, read from whichever side makes the smaller key.
+A column that holds X, O, O from the bottom has the code `1011`: a 1, and then a bit for each disc.
+A key packs the codes of all the columns into 64-bit words. To give a position and its mirror image
+one key, the columns are read from the side whose codes are smaller.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cnsolve._game.boards import Boards
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.random_numbers import Hashes, hashed
-from cnsolve._game.rules import EMPTY, Board, Shape, shape_of
-from cnsolve._jit.decorators import inline, kernel, subroutine
+from cnsolve._game.rules import Board, Boards, Shape, shape_of
+from cnsolve._jit.decorators import inline, kernel
+from cnsolve._jit.memory import prefetch
+from cnsolve._jit.records import Int64s
 
 Keys = NDArray[np.uint64]
 """An `(n, words)` array. No key starts with a zero word, so that marks a free slot."""
 
 _MOST_LOAD = 0.75
+_LOOKAHEAD = 16
+"""How many keys ahead a slot is fetched, so that waiting for memory overlaps with other work."""
 _SLOTS_A_STEP = 1 << 20
 """Moved at a time when the set grows, so that Ctrl-C gets its turn."""
 
@@ -27,8 +31,19 @@ def key_words(geometry: Geometry) -> int:
 
 def keys_of(geometry: Geometry, boards: Boards, *, mirror_invariant: bool = True) -> Keys:
     keys = np.empty((len(boards), key_words(geometry)), np.uint64)
-    _write_keys(shape_of(geometry), boards, mirror_invariant, keys)
+    _write_keys(shape_of(geometry), boards, mirror_invariant, new_codes(geometry), keys)
     return keys
+
+
+def child_keys(geometry: Geometry, boards: Boards, player: int) -> Keys:
+    """The key after each move of `player` that has room, board by board and from the left."""
+    keys = np.empty((len(boards) * geometry.width, key_words(geometry)), np.uint64)
+    return keys[: _write_child_keys(shape_of(geometry), boards, player, new_codes(geometry), keys)]
+
+
+def new_codes(geometry: Geometry) -> Int64s:
+    """The scratch space that `write_key` needs."""
+    return np.empty(geometry.width, np.int64)
 
 
 def hashes_of(keys: Keys, stream: np.uint64) -> Hashes:
@@ -52,8 +67,11 @@ class PositionSet:
 
     def add(self, boards: Boards) -> NDArray[np.bool_]:
         """Adds the boards, and says of each whether it was new."""
-        self.make_room(len(boards))
-        is_new = _insert_all(self.slots, keys_of(self._geometry, boards))
+        return self.add_keys(keys_of(self._geometry, boards))
+
+    def add_keys(self, keys: Keys) -> NDArray[np.bool_]:
+        self.make_room(len(keys))
+        is_new = _insert_all(self.slots, keys)
         self.size += int(is_new.sum())
         return is_new
 
@@ -70,66 +88,79 @@ class PositionSet:
         return np.zeros((int(positions / _MOST_LOAD) + 2, key_words(self._geometry)), np.uint64)
 
 
-@subroutine
-def write_key(shape: Shape, board: Board, mirror_invariant: bool, key: Keys) -> None:
-    from_right = mirror_invariant and _is_smaller_from_right(shape, board)
-    bits = shape.height + 1
-    columns_a_word = 64 // bits
-    for word in range(len(key)):
-        key[word] = 0
+@inline
+def write_key(shape: Shape, board: Board, mirror_invariant: bool, codes: Int64s, key: Keys) -> None:
+    _read_codes(shape, board, codes)
+    _pack(shape, codes, mirror_invariant, key)
+
+
+@inline
+def _read_codes(shape: Shape, board: Board, codes: Int64s) -> None:
+    for column in range(shape.width):
+        code = 1
+        for row in range(shape.height - 1, -1, -1):
+            disc = board[row * shape.width + column]
+            code = 2 * code + disc - 1 if disc else code
+        codes[column] = code
+
+
+@inline
+def _pack(shape: Shape, codes: Int64s, mirror_invariant: bool, key: Keys) -> None:
+    difference = 0  # Between the outermost two columns that differ.
+    for column in range(shape.width // 2):
+        difference = difference or codes[column] - codes[shape.width - 1 - column]
+    from_right = mirror_invariant and difference > 0
+    word = shift = packed = 0
     for place in range(shape.width):
-        code = _column_code(shape, board, shape.width - 1 - place if from_right else place)
-        key[place // columns_a_word] |= np.uint64(code) << np.uint64(place % columns_a_word * bits)
+        if shift + shape.height + 1 > 64:
+            word, shift, packed = word + 1, 0, 0
+        packed |= codes[shape.width - 1 - place if from_right else place] << shift
+        key[word], shift = packed, shift + shape.height + 1
 
 
-@subroutine
+@inline
 def insert(slots: Keys, key: Keys) -> bool:
     """Puts a key into a table that has room, and says whether it was new."""
-    spread = np.uint64(0)
-    for word in key:
-        spread = hashed(spread, word)
-    slot = int(np.int64(spread % np.uint64(len(slots))))
-    while slots[slot, 0] != 0:
-        if _holds(slots, slot, key):
-            return False
-        slot = slot + 1 if slot + 1 < len(slots) else 0
+    slot, is_new = _first_slot(slots, key), True
+    while is_new and slots[slot, 0] != 0:
+        is_new = False
+        for index in range(len(key)):
+            is_new |= slots[slot, index] != key[index]
+        if is_new:
+            slot = slot + 1 if slot + 1 < len(slots) else 0
     for index in range(len(key)):
         slots[slot, index] = key[index]
-    return True
+    return is_new
 
 
 @inline
-def _holds(slots: Keys, slot: int, key: Keys) -> bool:
-    same = True
+def _first_slot(slots: Keys, key: Keys) -> int:
+    spread = np.uint64(0)
     for index in range(len(key)):
-        same &= slots[slot, index] == key[index]
-    return same
-
-
-@subroutine
-def _column_code(shape: Shape, board: Board, column: int) -> int:
-    code = 1
-    cell = len(board) - shape.width + column
-    while cell >= 0 and board[cell] != EMPTY:
-        code = 2 * code + board[cell] - 1
-        cell -= shape.width
-    return code
-
-
-@inline
-def _is_smaller_from_right(shape: Shape, board: Board) -> bool:
-    for column in range(shape.width // 2):
-        left = _column_code(shape, board, column)
-        right = _column_code(shape, board, shape.width - 1 - column)
-        if left != right:
-            return right < left
-    return False
+        spread = hashed(spread, key[index])
+    return int(np.int64(spread % np.uint64(len(slots))))
 
 
 @kernel
-def _write_keys(shape: Shape, boards: Boards, mirror_invariant: bool, keys: Keys) -> None:
+def _write_keys(
+    shape: Shape, boards: Boards, mirror_invariant: bool, codes: Int64s, keys: Keys
+) -> None:
     for index in range(len(boards)):
-        write_key(shape, boards[index], mirror_invariant, keys[index])
+        write_key(shape, boards[index], mirror_invariant, codes, keys[index])
+
+
+@kernel
+def _write_child_keys(shape: Shape, boards: Boards, player: int, codes: Int64s, keys: Keys) -> int:
+    count = 0
+    for index in range(len(boards)):
+        _read_codes(shape, boards[index], codes)
+        for column in range(shape.width):
+            if codes[column] >> shape.height == 0:
+                codes[column] = 2 * codes[column] + player - 1
+                _pack(shape, codes, True, keys[count])
+                codes[column] >>= 1
+                count += 1
+    return count
 
 
 def _insert_all(slots: Keys, keys: Keys) -> NDArray[np.bool_]:
@@ -141,4 +172,6 @@ def _insert_all(slots: Keys, keys: Keys) -> NDArray[np.bool_]:
 @kernel
 def _insert_each(slots: Keys, keys: Keys, is_new: NDArray[np.bool_]) -> None:
     for index in range(len(keys)):
+        later = _first_slot(slots, keys[min(index + _LOOKAHEAD, len(keys) - 1)])
+        prefetch(np.int64(slots.ctypes.data) + later * slots.strides[0])
         is_new[index] = insert(slots, keys[index])

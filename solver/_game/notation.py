@@ -82,7 +82,7 @@ def read_columns(geometry: Geometry, moves: list[str], zero_based: bool) -> list
         wide = "; write columns past 9 with separators, as in 4,10" if geometry.width > 9 else ""
         raise ZeroMoveError(
             f"move {numbers.index(0) + 1} is 0, but columns count from 1; "
-            f"if these count from 0, use --zero-based{wide}"
+            f"if these count from 0, use `zero_based=True`{wide}"
         )
     for index, number in enumerate(numbers):
         if not first <= number < geometry.width + first:

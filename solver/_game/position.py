@@ -7,7 +7,7 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cnsolve._game import boards, notation, rules
+from cnsolve._game import boards, lines, notation, rules, validation
 from cnsolve._game.geometry import STANDARD, Geometry
 from cnsolve._support.errors import OptionError, PositionError
 from cnsolve._support.limits import MAX_LINE_CHARACTERS
@@ -53,9 +53,9 @@ class Position:
     def from_board(board: ArrayLike, geometry: Geometry = STANDARD) -> "Position":
         """The position of a board array, flat or in rows: top row first, cells 0, 1 or 2."""
         batch = boards.cell_array(geometry, [board])  # type: ignore[arg-type]
-        verdict = int(boards.verdicts(geometry, batch)[0])
+        verdict = int(validation.verdicts(geometry, batch)[0])
         if verdict < 0:
-            raise PositionError(boards.FAULT_REASONS[boards.Fault(verdict)])
+            raise PositionError(validation.FAULT_REASONS[validation.Fault(verdict)])
         return trusted_position(geometry, batch[0], None, verdict)
 
     @property
@@ -109,6 +109,19 @@ class Position:
         return f"<Position {self} on {self.geometry}>"
 
 
+def checked_position(position: Position | str, geometry: Geometry) -> Position:
+    """A user's argument as a position of this geometry."""
+    if isinstance(position, str):
+        return Position.parse(position, geometry)
+    if not isinstance(position, Position):
+        raise PositionError(
+            f"a position is a Position or text such as '4453', not {type(position).__name__}"
+        )
+    if position.geometry != geometry:
+        raise PositionError(f"the position {position} is for {position.geometry}, not {geometry}")
+    return position
+
+
 def trusted_position(
     geometry: Geometry, board: rules.Board, moves: tuple[int, ...] | None, winner: int
 ) -> Position:
@@ -129,7 +142,8 @@ def _checked_column(geometry: Geometry, column: object) -> int:
 
 
 def _replayed(geometry: Geometry, columns: list[int], zero_based: bool) -> Position:
-    board, played, winner = boards.replay(geometry, columns)
+    reached, counts, winners = lines.replay(geometry, np.array([columns], np.int8))
+    board, played, winner = reached[0], counts.item(), winners.item()
     if played == len(columns):
         return trusted_position(geometry, board, tuple(columns), winner)
     if winner or played == geometry.cells:

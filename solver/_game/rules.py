@@ -12,6 +12,8 @@ from cnsolve._game.geometry import Geometry
 from cnsolve._jit.decorators import inline
 
 Board = NDArray[np.int8]
+Boards = NDArray[np.int8]
+"""An `(n, cells)` array."""
 
 EMPTY = 0
 NO_CELL = -1

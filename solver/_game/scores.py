@@ -13,8 +13,8 @@ UNPLAYABLE = -1000
 WIDEST = 127
 """No score on a board that the exact engine takes is as far from 0 as this."""
 
-UNSOLVED = -1001
-"""Stands for a score whose search was stopped. It never reaches a user."""
+LOWER, UPPER = 0, 1
+"""The last axis of an array of bounds: the lowest and the highest that a score may be."""
 
 Scores = NDArray[np.int16]
 OneOrMany = TypeVar("OneOrMany", int, Scores)

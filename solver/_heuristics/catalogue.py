@@ -1,37 +1,32 @@
-"""Choosing an engine and a heuristic. With no kernels here, options are checked at once."""
+"""The built-in heuristics, by name."""
 
-from collections.abc import Callable
-from typing import Any
-
+from cnsolve._heuristics.heuristic import Evaluation, Heuristic, Weights
+from cnsolve._heuristics.parity import PARITY
+from cnsolve._heuristics.rays import RAYS
+from cnsolve._heuristics.runs import RUNS
+from cnsolve._heuristics.threats import THREATS
+from cnsolve._heuristics.windows import WINDOWS
 from cnsolve._support.errors import OptionError
 
-Evaluation = Callable[[Any, int], float]
-"""A user's `evaluate(board, player)`."""
-
-Heuristic = str | Evaluation
-
-HEURISTIC_NAMES = ("parity", "rays", "runs", "threats", "windows")
-DEFAULT_HEURISTIC = "windows"
-STRONGEST_HEURISTIC = "parity"
+HEURISTICS = {each.name: each for each in (PARITY, RAYS, RUNS, THREATS, WINDOWS)}
+DEFAULT_HEURISTIC = WINDOWS
+STRONGEST_HEURISTIC = PARITY
 
 
-def heuristic_name(name: object) -> str:
-    if isinstance(name, str) and name.strip().lower() in HEURISTIC_NAMES:
-        return name.strip().lower()
-    raise OptionError(
-        f"unknown heuristic {name!r}; the heuristics are {', '.join(HEURISTIC_NAMES)}"
-    )
+def heuristic_named(name: object) -> Heuristic:
+    if isinstance(name, str) and name.strip().lower() in HEURISTICS:
+        return HEURISTICS[name.strip().lower()]
+    raise OptionError(f"unknown heuristic {name!r}; the heuristics are {', '.join(HEURISTICS)}")
 
 
-def checked_heuristic(heuristic: Heuristic | None, default: str = DEFAULT_HEURISTIC) -> Heuristic:
-    if heuristic is None:
-        return default
-    return heuristic if callable(heuristic) else heuristic_name(heuristic)
+def chosen_heuristic(
+    choice: str | Evaluation | None, default: Heuristic = DEFAULT_HEURISTIC
+) -> Heuristic:
+    """The heuristic that a user's argument asks for: a name, their own function, or None."""
+    if callable(choice):
+        return Heuristic(getattr(choice, "__name__", str(choice)), _no_weights, choice)
+    return default if choice is None else heuristic_named(choice)
 
 
-def check_engine_choice(*, weak: bool, depth: int | None, heuristic: str | None) -> None:
-    """For work that one engine does alone: `depth` chooses which, and each has its own options."""
-    if depth is None and heuristic is not None:
-        raise OptionError("--heuristic needs --depth")
-    if depth is not None and weak:
-        raise OptionError("give --weak or --depth, not both")
+def _no_weights(_: object) -> Weights:
+    return Weights()

@@ -1,10 +1,19 @@
-"""The weights of the `parity` heuristic, as printed by benchmarks/fit_parity.py.
+"""`parity`: windows and threats, weighed by who would get their rows as the board fills up.
 
-They are hundredths of the log odds of winning. Each set is the worth of windows, then of threats.
-Windows have a block for the opener and one for the closer (see evaluation.py), and in it a row for
-1, 2, 3, and 4 or more discs missing. The columns are: upright; in an even row; in an odd row; and
-diagonal, with 0, 1, 2, 3 or 4 of its gaps in odd rows.
+The weights are hundredths of the log odds of winning, as printed by benchmarks/fit_parity.py. Each
+set has the weights of windows, and then those of threats in the order of `Threat`. Windows have one
+block for the opener and one for the closer (see `_depth/evaluation.py`). A block has a row for 1,
+2, 3, and 4 or more discs missing. Its columns are: upright; flat in an even row; flat in an odd
+row; and diagonal, with 0, 1, 2, 3 or 4 of its gaps in odd rows.
 """
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cnsolve._heuristics.heuristic import Heuristic, ThreatRule, Weights, Worth
+from cnsolve._heuristics.window_codes import Holdings, Kind
 
 FOR_SHORT_LINES = (
     [
@@ -39,4 +48,24 @@ FOR_LONG_LINES = (
         ],
     ],
     [54, 77, 10, 21, 94, 255, 70],
+)
+
+
+def parity_weights(windows: ArrayLike, threats: Sequence[int]) -> Weights:
+    table = np.array(windows)
+
+    def window(held: Holdings, own: bool, is_closer: bool) -> Worth:
+        missing = held.missing.clip(1, table.shape[1])
+        odd_gaps = np.minimum(held.odd_gaps * missing // held.missing.clip(1), missing)
+        upright, flat = held.kind == Kind.UPRIGHT, held.kind == Kind.FLAT
+        shape = np.select([upright, flat], [0, 1 + (odd_gaps > 0)], 3 + odd_gaps)
+        worth: Worth = table[int(is_closer), missing - 1, shape]
+        return worth
+
+    return Weights(window, threat_rule=ThreatRule.BY_PARITY, threats=tuple(threats))
+
+
+PARITY = Heuristic(
+    "parity",
+    lambda geometry: parity_weights(*FOR_SHORT_LINES if geometry.connect <= 4 else FOR_LONG_LINES),
 )

@@ -16,11 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import llvmlite
-import numba
 import platformdirs
-from numba.core import compiler, serialize
-from numba.core.runtime import rtsys
 
 from cnsolve._support.files import written_whole
 from cnsolve._support.progress import notices
@@ -45,6 +41,8 @@ class KernelCache:
         return str(cache_folder())
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        from numba.core import compiler, runtime
+
         try:
             content = self._path(signature, context.codegen()).read_bytes()
         except OSError:
@@ -54,10 +52,12 @@ class KernelCache:
             _announce_compiling()
             return None
         # All that loaded code needs. numba's own cache also imports the whole compiler here.
-        rtsys.initialize(context)
+        runtime.rtsys.initialize(context)
         return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
+        from numba.core import serialize
+
         if compiled.library.has_dynamic_globals:  # It holds addresses of this process.
             return
         path = self._path(signature, compiled.codegen)
@@ -70,6 +70,9 @@ class KernelCache:
             _announce_not_cached(error.strerror)
 
     def _path(self, signature: Any, codegen: Any) -> Path:
+        import llvmlite
+        import numba
+
         toolchain = (sys.version, numba.__version__, llvmlite.__version__, codegen.magic_tuple())
         settings = (numba.config.BOUNDSCHECK, int(numba.config.OPT))
         plain_name = self._name.rpartition(".")[2]  # Windows allows no `<locals>` in a name.

@@ -1,10 +1,10 @@
-"""The three kinds of compiled function."""
+"""The three kinds of compiled function. numba takes half a second to load, so that is put off."""
 
+import sys
+import threading
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, TypeVar, cast
-
-import numba
-from numba.extending import register_jitable
 
 from cnsolve._jit.cache import KernelCache, remember_sources
 
@@ -13,6 +13,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # numpy's error model leaves out the check for division by zero.
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
+_unregistered: list[Callable[..., Any]] = []
+"""The inline functions that numba has not been told about yet."""
+_lock = threading.Lock()
+
 
 def kernel(function: Function) -> Function:
     """An entry point from Python: compiled on first call, cached on disk, run without the GIL.
@@ -20,17 +24,50 @@ def kernel(function: Function) -> Function:
     It checks no bounds, and compiles anew for read-only or strided arrays, so callers pass
     validated, writable, contiguous ones.
     """
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     remember_sources(function.__module__)
-    dispatcher._cache = KernelCache(function)
-    return cast(Function, dispatcher)
-
-
-def inline(function: Function) -> Function:
-    """A helper that is compiled into each kernel that calls it, and stays plain Python too."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(Function, _Compiled(function, KernelCache(function), nogil=True))
 
 
 def subroutine(function: Function) -> Function:
     """A function for kernels to call that is recursive, or too large to inline."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, _Compiled(function, None, no_cpython_wrapper=True))
+
+
+def inline(function: Function) -> Function:
+    """A helper that is compiled into each kernel that calls it, and stays plain Python too."""
+    _unregistered.append(function)
+    if "numba" in sys.modules:
+        _register_inline_functions()
+    return function
+
+
+def _register_inline_functions() -> None:
+    from numba.extending import register_jitable
+
+    with _lock:
+        while _unregistered:
+            register_jitable(forceinline=True, **_OPTIONS)(_unregistered.pop())
+
+
+class _Compiled:
+    """Stands for a numba function, which it makes when Python or another kernel first calls it."""
+
+    def __init__(self, function: Callable[..., Any], cache: object, **options: bool) -> None:
+        self._function, self._cache, self._options = function, cache, options
+
+    def __call__(self, *arguments: object) -> Any:
+        return self._dispatcher(*arguments)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._dispatcher._numba_type_
+
+    @cached_property
+    def _dispatcher(self) -> Any:
+        import numba
+
+        _register_inline_functions()
+        dispatcher = numba.njit(**self._options, **_OPTIONS)(self._function)
+        if self._cache:
+            dispatcher._cache = self._cache
+        return dispatcher

@@ -1,7 +1,4 @@
-"""Running agents in a child process, which exchanges pickles with its parent.
-
-A process can be ended when an agent hangs, and takes nothing else down when one crashes.
-"""
+"""A child process that answers its parent's messages. Both are sent as pickles."""
 
 import math
 import os
@@ -83,6 +80,8 @@ def serve(answer: Answerer) -> NoReturn:
                 reply = answer(messages.get())
             except CnsolveError as error:
                 reply = error
+            except MemoryError:
+                reply = CnsolveError("an agent ran out of memory")
             _send(replies, reply)
     os._exit(0)
 

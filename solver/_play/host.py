@@ -1,54 +1,131 @@
-"""The child process in which a match's agents think, so that those in Python use every core."""
+"""Running agents in another process, for matches and for contests.
 
+A process can be ended when an agent hangs, and takes nothing else down when one crashes. It lets
+agents written in Python use every core, and keeps compiling out of a process with a deadline.
+"""
+
+import math
 import random
+import threading
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from cnsolve._game.boards import winners
 from cnsolve._game.position import Position
-from cnsolve._play.agents.faults import Fault, choice_or_fault
-from cnsolve._play.agents.names import AgentSpec, build_agent
-from cnsolve._play.agents.protocol import Agent
-from cnsolve._play.agents.searching import SearchingAgent
+from cnsolve._play.agents.names import AgentSpec
+from cnsolve._play.agents.protocol import BaseAgent
+from cnsolve._play.child_process import Child
 from cnsolve._solver import Solver
+from cnsolve._support.errors import AgentError, CnsolveError
+from cnsolve._support.stopping import Limit
+
+
+class Seat(NamedTuple):
+    agent: AgentSpec
+    seed: int | None
 
 
 class Answer(NamedTuple):
-    choice: int | Fault
+    choice: int | AgentError
     seconds: float
 
 
-def prepare_agents(specs: list[AgentSpec], solver: Solver) -> None:
-    """Compiles or loads what the built-in agents need."""
-    for spec in specs:
-        if not spec.is_users_code:
-            agent = build_agent(spec, seed=0, solver=solver)
-            if isinstance(agent, SearchingAgent):
-                agent.prepare(solver)
+class HostEndedError(CnsolveError):
+    """The process ended, or was ended, before it answered."""
 
 
 class Host:
-    _solver: Solver
-    _agents: dict[str, Agent]
+    """The parent's end. Each `seat` or `ask` gets one `reply`. Any thread may `close` it."""
 
-    def __call__(self, call: tuple[str, tuple[Any, ...]]) -> object:
-        method, arguments = call
-        return getattr(self, method)(*arguments)
+    def __init__(self, solver: Solver) -> None:
+        """The process gets a copy of `solver`, with the same settings and a table of its own."""
+        self._solver = solver
+        self._child: Child | None = None
+        self._is_closed = False
+        self._lock = threading.Lock()
 
-    def set_up(self, specs: list[AgentSpec], solver_options: dict[str, Any]) -> None:
-        self._solver, self._agents = Solver(**solver_options), {}
-        prepare_agents(specs, self._solver)
-        for spec in specs:
-            build_agent(spec, seed=0, solver=self._solver)
+    def seat(self, seats: list[Seat]) -> None:
+        """Has new agents made and prepared, in a new process if the last one has ended."""
+        with self._lock:
+            if not self._child and not self._is_closed:
+                self._child = Child(_Agents)
+        self._send((self._solver, seats))
 
-    def seat(self, side: str, spec: AgentSpec, seed: int) -> None:
-        # A user's function has no seed of its own, and most likely draws from one of these.
-        random.seed(seed)
-        np.random.seed(seed)
-        self._agents[side] = build_agent(spec, seed=seed, solver=self._solver)
+    def ask(self, seat: int, position: Position, seconds: float | None = None) -> None:
+        self._send(_Question(seat, position, seconds))
 
-    def choose(self, side: str, position: Position) -> Answer:
+    def reply(self, seconds: float = math.inf) -> Answer | None:
+        """None for `seat`, and an Answer for `ask`. After a TimeoutError it can be called again."""
+        try:
+            if not (child := self._child):
+                raise EOFError
+            reply: Answer | CnsolveError | None = child.receive(seconds)
+        except EOFError:
+            self.end_process()
+            raise HostEndedError("the agent's process ended without answering") from None
+        if isinstance(reply, CnsolveError):
+            raise reply
+        return reply
+
+    def end_process(self) -> None:
+        with self._lock:
+            child, self._child = self._child, None
+        if child:
+            child.end()
+
+    def close(self) -> None:
+        self._is_closed = True
+        self.end_process()
+
+    def _send(self, message: object) -> None:
+        if child := self._child:
+            child.send(message)
+
+
+class _Question(NamedTuple):
+    seat: int
+    position: Position
+    seconds: float | None
+
+
+class _Agents:
+    """The child's end."""
+
+    _solver: Solver | None = None
+    _agents: list[BaseAgent]
+
+    def __call__(self, message: _Question | tuple[Solver, list[Seat]]) -> Answer | None:
+        if isinstance(message, _Question):
+            return self._answer(*message)
+        self._solver, seats = self._solver or message[0], message[1]
+        self._agents = []
+        winners([], self._solver.geometry)  # Compiles the check of boards.
+        for agent, _ in seats:
+            agent.prepare(self._solver)
+        for agent, seed in seats:
+            if seed is not None:  # A user's function most likely draws from one of these.
+                random.seed(seed)
+                np.random.seed(seed % 2**32)
+            self._agents.append(agent.build(seed, self._solver))
+        return None
+
+    def _answer(self, seat: int, position: Position, seconds: float | None) -> Answer:
         started = perf_counter()
-        choice = choice_or_fault(self._agents[side], position)
+        try:
+            choice: int | AgentError = self._agents[seat].choose(
+                _checked(position), Limit(time=seconds)
+            )
+        except AgentError as error:
+            choice = error
         return Answer(choice, perf_counter() - started)
+
+
+def _checked(position: Position) -> Position:
+    """A contest sends boards unchecked, since it cannot wait for the check to compile."""
+    return (
+        Position.from_board(position.board, position.geometry)
+        if position.moves is None
+        else position
+    )

@@ -1,4 +1,4 @@
-"""Pools what the two engines find out about one position."""
+"""What a search has found out about one position, from either engine or both."""
 
 import math
 from dataclasses import replace
@@ -11,13 +11,13 @@ from cnsolve._depth.results import Estimate
 from cnsolve._depth.values import WIN, is_decided, reported, score_bounds
 from cnsolve._game.position import Position
 from cnsolve._game.scores import plies_to_end, win_score
-from cnsolve._heuristics.catalogue import Heuristic
+from cnsolve._heuristics.heuristic import Heuristic
 
 if TYPE_CHECKING:
     from cnsolve._exact.proof import Proof
 
 
-class Findings:
+class SearchResult:
     """Bounds on the score of the position and of each legal move, which only ever narrow."""
 
     def __init__(self, position: Position) -> None:
@@ -29,14 +29,14 @@ class Findings:
         self.moves = dict.fromkeys(position.legal_moves, (self.lower, self.upper))
         self._proven_line: tuple[int, ...] = ()
         self._estimate: Estimate | None = None
-        self._nodes = 0
+        self.nodes, self.seconds = 0, 0.0
 
     @property
     def complete(self) -> bool:
         return all(lower == upper for lower, upper in self.moves.values())
 
     @property
-    def surest(self) -> int:
+    def guaranteed(self) -> int:
         """The highest score that some known move guarantees."""
         return max(lower for lower, _ in self.moves.values())
 
@@ -47,40 +47,57 @@ class Findings:
 
     @property
     def contenders(self) -> tuple[int, ...]:
-        """The columns proven best; else those surest to win; else those not proven worse."""
+        """The columns worth choosing from, going by proofs alone.
+
+        These are the columns proven best. Failing that, they are the fastest proven wins, and
+        failing that, all that are not proven worse than another.
+        """
         if self.proven_best:
             return self.proven_best
         return tuple(
             column
             for column, (lower, upper) in self.moves.items()
-            if (lower == self.surest if self.surest > 0 else upper >= self.lower)
+            if (lower == self.guaranteed if self.guaranteed > 0 else upper >= self.lower)
         )
 
-    def add_proof(self, proof: "Proof") -> None:
+    @property
+    def best_moves(self) -> tuple[int, ...]:
+        """The contenders, narrowed down by the estimate if that has a say."""
+        estimate = self._estimate
+        if estimate and estimate.best_only:
+            return estimate.best_moves
+        if self.proven_best or self._position.is_over:
+            return self.proven_best
+        if estimate is None:
+            return self.contenders
+        values = {column: estimate.values[column] for column in self.contenders}
+        return tuple(column for column in values if values[column] == max(values.values()))
+
+    def add_proof(self, proof: "Proof", seconds: float) -> None:
         self.lower, self.upper = max(self.lower, proof.lower), min(self.upper, proof.upper)
         self._narrow(proof.move_lower.tolist(), proof.move_upper.tolist())
         self._proven_line = proof.line
-        self._nodes += proof.nodes
+        self.nodes, self.seconds = self.nodes + proof.nodes, self.seconds + seconds
 
-    def add_estimate(self, estimate: Estimate) -> None:
-        """Takes the true value of every legal column."""
-        self._narrow(*score_bounds(estimate.values, estimate.depth, self.empty_cells))
+    def add_estimate(self, estimate: Estimate, seconds: float) -> None:
+        if not estimate.best_only:
+            self._narrow(*score_bounds(estimate.values, estimate.depth, self.empty_cells))
         self._estimate = estimate
-        self._nodes += estimate.nodes
+        self.nodes, self.seconds = self.nodes + estimate.nodes, self.seconds + seconds
 
     def _narrow(self, lowers: list[int], uppers: list[int]) -> None:
         self.moves = {
             column: (max(lower, lowers[column]), min(upper, uppers[column], self.upper))
             for column, (lower, upper) in self.moves.items()
         }
-        self.lower = max(self.lower, self.surest)
+        self.lower = max(self.lower, self.guaranteed)
         self.upper = min(self.upper, max(upper for _, upper in self.moves.values()))
 
-    def analysis(self, seconds: float, heuristic: Heuristic | None, depth: int | None) -> Analysis:
+    def analysis(self, heuristic: Heuristic, depth: int | None) -> Analysis:
         """`depth` is the depth that was asked for, if any was."""
         exact = self._position.is_over or bool(self.proven_best)
         bounds = tuple(self.moves.get(column) for column in range(self._position.geometry.width))
-        best_moves = self._best_moves()
+        best_moves = self.best_moves
         outcome = int(np.sign(self.lower))
         analysis = Analysis(
             position=self._position,
@@ -94,8 +111,8 @@ class Findings:
             move_bounds=bounds,
             best_moves=best_moves,
             line=self._line(best_moves, exact),
-            nodes=self._nodes,
-            seconds=seconds,
+            nodes=self.nodes,
+            seconds=self.seconds,
         )
         estimate = self._estimate
         if estimate is None and depth is None:
@@ -109,20 +126,12 @@ class Findings:
         return replace(
             analysis,
             depth=depth,
-            heuristic=getattr(heuristic, "__name__", str(heuristic)),
+            heuristic=heuristic.name,
             value=float(reported(np.array(best))),
             move_values=tuple(
                 None if math.isnan(each) else each for each in reported(values).tolist()
             ),
         )
-
-    def _best_moves(self) -> tuple[int, ...]:
-        if self.proven_best or self._position.is_over:
-            return self.proven_best
-        if self._estimate is None:
-            return self.contenders
-        values = {column: self._estimate.values[column] for column in self.contenders}
-        return tuple(column for column in values if values[column] == max(values.values()))
 
     def _line(self, best_moves: tuple[int, ...], exact: bool) -> tuple[int, ...]:
         lines = [self._proven_line, best_moves[:1]]

@@ -1,26 +1,28 @@
-"""Batches that take a fraction of a second, whether a position needs microseconds or minutes."""
+"""Batches that each take about the same time, whether a position needs microseconds or minutes."""
 
-import time
 from collections.abc import Iterator
+from time import perf_counter
 
-_QUICK_SECONDS = 0.1
-_SLOW_SECONDS = 1.0
 _LARGEST = 1 << 16
+_MOST_GROWTH = 4
 
 
-class Pacer:
-    """Cuts work into batches, sized by how long the last one took."""
+class BatchSizer:
+    """Chooses the size of the next batch from how long the last one took."""
 
-    def __init__(self, smallest: int) -> None:
-        self._smallest = self._size = smallest
+    def __init__(self, smallest: int, seconds: float = 0.25) -> None:
+        self.size = self._smallest = smallest
+        self._seconds = seconds
+
+    def record(self, size: int, seconds: float) -> None:
+        affordable = int(size * self._seconds / max(seconds, 1e-6))
+        largest = min(_LARGEST, max(self.size, size * _MOST_GROWTH))
+        self.size = max(self._smallest, min(affordable, largest))
 
     def batches(self, start: int, end: int) -> Iterator[slice]:
+        """Cuts a range into slices, and times the work that the caller does on each."""
         while start < end:
-            batch, began = slice(start, min(start + self._size, end)), time.perf_counter()
-            yield batch
-            seconds = time.perf_counter() - began
-            if seconds > _SLOW_SECONDS:
-                self._size = max(self._smallest, self._size // 4)
-            elif seconds < _QUICK_SECONDS and batch.stop - start == self._size:
-                self._size = min(_LARGEST, self._size * 2)
-            start = batch.stop
+            stop, began = min(start + self.size, end), perf_counter()
+            yield slice(start, stop)
+            self.record(stop - start, perf_counter() - began)
+            start = stop

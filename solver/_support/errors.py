@@ -1,4 +1,8 @@
-"""The errors that cnsolve raises for bad input. Each message is one line, fit to show a user."""
+"""The errors that cnsolve raises for bad input. Each message is one line, fit to show a user.
+
+A message names a Python argument in backticks, as in "use `overwrite=True`". The command line
+prints that as "use --overwrite"; see `cli/_output/messages.py`.
+"""
 
 
 class CnsolveError(ValueError):
@@ -15,6 +19,21 @@ class PositionError(CnsolveError):
 
 class ZeroMoveError(PositionError):
     """A move 0 in 1-based input: a sign that all of the input is 0-based."""
+
+
+class AgentError(CnsolveError):
+    """A user's agent gave no move in a position. It holds only text, so that it can be pickled."""
+
+    def __init__(self, position: str, reason: str) -> None:
+        super().__init__(position, reason)
+        self.position, self.reason = position, reason
+
+    def __str__(self) -> str:
+        return f"the agent failed on {self.position}: {self.reason}"
+
+
+class IllegalMoveError(AgentError):
+    """A user's agent answered with something other than a legal column."""
 
 
 class BookError(CnsolveError):

@@ -9,6 +9,7 @@ MIN_CONNECT = 2
 MAX_CONNECT = 20
 MAX_EXACT_BITS = 256
 MAX_DEPTH = MAX_SIDE * MAX_SIDE
+MAX_NODES = 10**18
 MAX_EVALUATION = 1e9
 MAX_GAME_MOVES = 1024
 MAX_STATE_BYTES = 4096
@@ -16,8 +17,8 @@ MAX_MATCH_GAMES = 1_000_000
 MAX_NUMBER = 1_000_000
 """The most seconds, and the highest temperature."""
 MAX_LINE_CHARACTERS = 65_536
-MAX_CENSUS_BITS = 62
-"""Counting positions and building books need `2 * plies + width` to be no more than this."""
+MAX_BOOK_KEY_BITS = 62
+"""A book needs `2 * plies + width` to be no more than this."""
 MAX_ROWS = 10**12
 MAX_LISTED_POSITIONS = 50_000_000
 MAX_THREADS = 1024
@@ -52,8 +53,3 @@ def positive_seconds(name: str, value: object) -> float:
     if seconds := real_number(name, value):
         return seconds
     raise OptionError(f"{name} must be more than 0 seconds")
-
-
-def time_limit(time: object) -> float | None:
-    """A search's seconds, checked. None and 0 both mean no limit, and become None."""
-    return None if time is None else real_number("time", time) or None

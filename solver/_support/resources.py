@@ -21,7 +21,7 @@ _ROOM_TO_COMPILE = 256 << 20
 def thread_count(threads: int | None) -> int:
     """The number of threads asked for, checked; by default the cores that this process may use."""
     if threads is not None:
-        return whole_number("threads", threads, 1, MAX_THREADS)
+        return whole_number("`threads`", threads, 1, MAX_THREADS)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     quota = _cgroup_numbers("cpu.max") or _cgroup_numbers(
         "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"
@@ -34,12 +34,12 @@ def memory_budget(memory: int | str | None) -> int:
     usable = max(MIN_MEMORY, usable_memory(_ROOM_TO_COMPILE))
     if memory is None:
         return max(MIN_MEMORY, min(usable // 4, _LARGEST_DEFAULT_MEMORY))
-    size = _parse_size(memory) if isinstance(memory, str) else whole_number("memory", memory, 0)
+    size = _parse_size(memory) if isinstance(memory, str) else whole_number("`memory`", memory, 0)
     if size < MIN_MEMORY:
-        raise OptionError(f"memory must be at least {format_size(MIN_MEMORY)}, not {memory}")
+        raise OptionError(f"`memory` must be at least {format_size(MIN_MEMORY)}, not {memory}")
     if size > usable:
         raise OptionError(
-            f"memory of {format_size(size)} is more than the {format_size(usable)} "
+            f"`memory` of {format_size(size)} is more than the {format_size(usable)} "
             "that this process may use"
         )
     return size
@@ -58,7 +58,7 @@ def usable_memory(spare_address_space: int = 0) -> int:
 
 
 def format_size(size: float) -> str:
-    """A number of bytes as `--memory` takes it, such as `1.5GB`."""
+    """A number of bytes as `memory_budget` reads it, such as `1.5GB`."""
     prefix = max(
         (prefix for prefix in _UNITS if _UNITS[prefix] <= max(size, 1)), key=_UNITS.__getitem__
     )
@@ -68,7 +68,7 @@ def format_size(size: float) -> str:
 def _parse_size(text: str) -> int:
     match = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) ?([kmgt]?)(?:i?b)?", text.strip().lower())
     if not match:
-        raise OptionError(f"memory must be a size such as 512MB or 4GB, not {text!r}")
+        raise OptionError(f"`memory` must be a size such as 512MB or 4GB, not {text!r}")
     return int(float(match[1]) * _UNITS[match[2]])
 
 

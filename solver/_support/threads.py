@@ -4,43 +4,18 @@ A signal cannot reach compiled code. So kernels run on worker threads and poll a
 calling thread waits in Python, where it can raise the flag.
 """
 
-import math
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from typing import TypeVar
 
-import numpy as np
-
 from cnsolve._support.errors import OptionError
+from cnsolve._support.stopping import Stop
 
 Result = TypeVar("Result")
 
-_TICK_SECONDS = 0.05
+TICK_SECONDS = 0.05
 _GRACE_SECONDS = 0.3
-
-
-class Stop:
-    """A request to stop searching: by `set()`, after `seconds`, or when its `parent` stops."""
-
-    def __init__(self, seconds: float | None = None, parent: "Stop | None" = None) -> None:
-        self.flag = np.zeros(1, np.int64)
-        """What kernels poll. Only `run_workers` passes on a deadline or a parent's stop."""
-        own_deadline = math.inf if seconds is None else time.perf_counter() + seconds
-        self.deadline: float = min(own_deadline, parent.deadline if parent else math.inf)
-        self._parent = parent
-
-    def set(self) -> None:
-        self.flag[0] = 1
-
-    def is_set(self) -> bool:
-        if self.seconds_left() <= 0 or (self._parent and self._parent.is_set()):
-            self.set()
-        return bool(self.flag[0])
-
-    def seconds_left(self) -> float:
-        return self.deadline - time.perf_counter()
 
 
 def run_workers(
@@ -48,19 +23,21 @@ def run_workers(
     workers: int,
     stop: Stop,
     on_tick: Callable[[], None] | None = None,
+    tick: float = TICK_SECONDS,
 ) -> list[Result]:
     """Calls `work(0)`, `work(1)`... on a thread each, and returns their results.
 
-    `work` must return soon after `stop` is set. An error in a worker or in `on_tick`, which is
-    called on this thread many times a second, sets `stop` and is raised here, as is Ctrl-C.
+    `work` must return soon after `stop` is set. `on_tick` is called on this thread every `tick`
+    seconds. Ctrl-C, or an error in either function, sets `stop` and is raised here.
     """
     futures: list[Future[Result]] = []
     try:
         stop.is_set()
         futures.extend(_start(work, worker) for worker in range(workers))
         while True:
-            timeout = _TICK_SECONDS if stop.is_set() else min(_TICK_SECONDS, stop.seconds_left())
+            timeout = tick if stop.is_set() else min(tick, stop.seconds_left())
             finished, running = wait(futures, max(timeout, 0), FIRST_EXCEPTION)
+            stop.advance_clock()
             for future in finished:
                 future.result()
             if on_tick:
@@ -87,6 +64,6 @@ def _start(work: Callable[[int], Result], worker: int) -> Future[Result]:
         threading.Thread(target=run, daemon=True, name=f"cnsolve-{worker}").start()
     except RuntimeError:
         raise OptionError(
-            f"the system refused to start thread {worker + 1}; try fewer --threads"
+            f"the system refused to start thread {worker + 1}; try fewer `threads`"
         ) from None
     return future

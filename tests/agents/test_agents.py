@@ -1,5 +1,6 @@
 import random
 import sys
+import threading
 from collections import Counter
 
 import numpy as np
@@ -10,8 +11,9 @@ from support import random_position
 
 from cnsolve import Geometry, OptionError, Position, PositionError, Solver, make_agent
 from cnsolve._exact.proof import Proof
-from cnsolve._play.agents.names import build_agent, parse_agent
-from cnsolve._support.threads import Stop
+from cnsolve._play.agents.names import parse_agent
+from cnsolve._solver import searcher_of
+from cnsolve._support.stopping import Limit
 
 NAMES = ["random", "rules", "minimax", "perfect", "perfect:temperature=2", "best:time=0.02"]
 
@@ -55,7 +57,7 @@ def test_a_seed_reproduces_the_game_whatever_the_table_holds(name):
     start, solver = Position.parse("444444333355"), Solver()
 
     def game(seed):
-        agent = build_agent(parse_agent(name), seed=seed, solver=solver)
+        agent = parse_agent(name).build(seed, solver)
         return play_out(agent, make_agent("random", seed=seed), start).moves
 
     games = [game(seed) for seed in range(4)]
@@ -74,8 +76,8 @@ def test_perfect_and_best_keep_the_score():
 def test_best_searches_on_when_a_win_is_proven_but_not_its_move(monkeypatch):
     solver = Solver()
     vague = Proof(1, 19, np.full(7, -18), np.full(7, 19), ())
-    monkeypatch.setattr(solver._exact, "prove", lambda *_: vague)
-    agent = build_agent(parse_agent("best:time=20"), seed=0, solver=solver)
+    monkeypatch.setattr(searcher_of(solver)._exact, "prove", lambda *_, **__: vague)
+    agent = parse_agent("best:time=20").build(0, solver)
     assert {agent.choose(Position.parse("4455")) for _ in range(20)} == {2, 5}
 
 
@@ -87,8 +89,15 @@ def test_plays_on_any_board(name):
 
 @pytest.mark.parametrize("name", ["minimax:depth=40", "perfect", "best:time=1000"])
 def test_stop_cuts_a_search_short(name):
-    agent = build_agent(parse_agent(name), seed=0, solver=Solver(book=False), stop=Stop(0.01))
-    assert agent.choose(Position.parse("12121")) == 0
+    """Left alone, each of these searches would take over 50 million nodes."""
+    solver, cancelled = Solver(Geometry(7, 6), book=False), threading.Event()
+    cancelled.set()
+    agent, must_block = parse_agent(name).build(0, solver), Position.parse("12121")
+    for limit in Limit(time=0.01), Limit(cancel=cancelled), Limit(nodes=5000):
+        assert agent.choose(must_block, limit) == 0
+        before = solver.nodes
+        assert agent.choose(Position.parse("1"), limit) in range(7)
+        assert solver.nodes - before < (5100 if limit.nodes else 20_000_000)
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -7,10 +7,11 @@ from typer.testing import CliRunner
 
 from cnsolve import GameRecord, Geometry, OptionError, Pairing, Position, play_match
 from cnsolve.cli._app import app
-from cnsolve.cli._commands.match import _as_markdown, _as_table, _row
+from cnsolve.cli._commands.match import _HEADINGS, _row
+from cnsolve.cli._output.tables import markdown_table, plain_table
 
 UNRULY = """
-import os, random, time
+import os, random, threading, time
 
 def unruly(position):
     print("noise on stdout")
@@ -18,6 +19,16 @@ def unruly(position):
         return 7
     raise RuntimeError("no\\nmove")
 
+class Stubborn(Exception):
+    def __init__(self, first, second):
+        super().__init__("cannot be pickled")
+        self.lock = threading.Lock()
+
+class Mute(Exception):
+    def __str__(self): raise ValueError
+
+def stubborn(position): raise Stubborn(1, 2)
+def mute(position): raise Mute
 def wordy(position): return "4"
 def hangs(position): time.sleep(600)
 def dies(position): os._exit(3)
@@ -74,6 +85,14 @@ def test_faults_forfeit_and_are_reported(bots):
     assert "wordy forfeited 2 of 2 games against random: in 2 it returned a str" in result.stderr
 
 
+def test_an_exception_that_cannot_be_pickled_or_printed_is_a_plain_forfeit(bots, capfd):
+    [pairing] = play_match([f"{bots}:stubborn", f"{bots}:mute"], games=2, threads=1)
+    first, second = (game.forfeit for game in pairing.games)
+    assert first == "it raised Stubborn: cannot be pickled"
+    assert second.startswith("it raised Mute")
+    assert "Traceback" not in capfd.readouterr().err
+
+
 def test_an_agent_that_hangs_or_dies_only_forfeits(bots):
     agents = [f"{bots}:hangs", f"{bots}:dies"]
     [pairing] = play_match(agents, games=2, move_time=1, threads=1)
@@ -92,9 +111,9 @@ def test_example_agent(capsys):
     ("agents", "options", "message"),
     [
         (["random"], {}, "at least two"),
-        (["random", "rules"], {"games": 0}, "games must be"),
-        (["random", "rules"], {"opening_plies": 42}, "opening plies"),
-        (["random", "rules"], {"move_time": 0}, "move time"),
+        (["random", "rules"], {"games": 0}, "`games` must be"),
+        (["random", "rules"], {"opening_plies": 42}, "`opening_plies`"),
+        (["random", "rules"], {"move_time": 0}, "`move_time`"),
         (["random", "perfect"], {"geometry": Geometry(20, 20)}, "exact engine takes"),
         (["random", "python:no_such_module:bot"], {"threads": 1}, "No module named"),
     ],
@@ -110,8 +129,14 @@ def test_tables():
     pairing = Pairing(a="a|*b*\x1b", b="rules", games=games, a_ms_per_move=1.234, b_ms_per_move=0.5)
     assert pairing.a_rate_interval == pytest.approx((0.7222, 0.8749), abs=1e-4)
     cells = ["rules", "80", "18", "2", "81.0%", "72.2-87.5%", "1.23", "0.50"]
-    assert _as_table([_row(pairing)]).splitlines()[1].split() == [r"a|*b*\x1b", *cells]
-    assert _as_markdown([_row(pairing)]).splitlines()[2].split()[1::2] == [r"a\|\*b\*\\x1b", *cells]
+    assert plain_table([_HEADINGS, _row(pairing)], 2).splitlines()[1].split() == [
+        r"a|*b*\x1b",
+        *cells,
+    ]
+    assert markdown_table([_HEADINGS, _row(pairing)], 2).splitlines()[2].split()[1::2] == [
+        r"a\|\*b\*\\x1b",
+        *cells,
+    ]
 
 
 @pytest.mark.long

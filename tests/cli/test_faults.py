@@ -15,7 +15,8 @@ from support import COMMAND, run_cnsolve
 from cnsolve import Geometry, OptionError
 from cnsolve._support.files import written_whole
 from cnsolve._support.limits import MIN_ADDRESS_SPACE
-from cnsolve._support.threads import Stop, run_workers
+from cnsolve._support.stopping import Stop
+from cnsolve._support.threads import run_workers
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and a POSIX shell")
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and ulimit -v")
@@ -97,7 +98,7 @@ def test_a_thread_that_cannot_start_is_explained(monkeypatch):
         raise RuntimeError("can't start new thread")
 
     monkeypatch.setattr("threading.Thread.start", refuse)
-    with pytest.raises(OptionError, match="--threads"):
+    with pytest.raises(OptionError, match="`threads"):
         run_workers(lambda _: None, 2, Stop())
 
 

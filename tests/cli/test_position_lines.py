@@ -40,7 +40,7 @@ def test_any_bytes_give_positions_or_reasons_however_they_arrive():
         try:
             lines = read(io.BytesIO(content), *options)
         except PositionError as error:
-            assert "--zero-based" in str(error)
+            assert "`zero_based=True`" in str(error)
             continue
         assert [(line.number, line.text, line.position) for line in lines] == [
             (line.number, line.text, line.position) for line in read(Pipe(content, rng), *options)

@@ -7,10 +7,11 @@ import subprocess
 import sys
 
 import pytest
+from plain_search import late_positions, plain_score
 from support import COMMAND, run_cnsolve
 from typer.testing import CliRunner
 
-from cnsolve import OptionError, PositionError
+from cnsolve import Geometry, OptionError, PositionError
 from cnsolve.cli._app import app
 
 
@@ -132,7 +133,7 @@ def test_our_csv_reads_back_and_keeps_bad_text_as_text(solve):
 
 
 def test_a_move_zero_condemns_a_whole_file(solve):
-    with pytest.raises(PositionError, match=r"line 2.*--zero-based"):
+    with pytest.raises(PositionError, match=r"line 2.*`zero_based"):
         solve("33\n30\n")
     assert solve("33\n", "--zero-based").stdout == "33 1\n"
 
@@ -144,7 +145,16 @@ def test_a_move_zero_stops_a_pipe():
 
 
 @pytest.mark.parametrize(
-    "options", ["--depth 2 -w", "--heuristic rays", "--memory lots", "--threads 0", "--board 20x20"]
+    "options",
+    [
+        "--depth 2 -w",
+        "--heuristic rays",
+        "--memory lots",
+        "--threads 0",
+        "--board 20x20",
+        "--nodes 0",
+        "--time 1 --depth 2",
+    ],
 )
 def test_wrong_usage(solve, options):
     with pytest.raises(OptionError):
@@ -174,3 +184,56 @@ def test_ctrl_c_stops_a_long_search():
         assert process.wait(60) == 130
         assert process.stdout.read() == ""
         assert "Traceback" not in process.stderr.read()
+
+
+HARD_THEN_EASY = "-\n4455\n"
+BUDGET = ["--no-book", "--nodes", "7000"]
+
+
+def test_a_position_that_runs_out_is_unknown_and_the_rest_go_on(solve):
+    done = solve(HARD_THEN_EASY, *BUDGET)
+    assert (done.exit_code, done.stdout) == (0, "- unknown\n4455 18\n")
+    assert "1 of 2 positions were not solved" in done.stderr
+    assert solve(HARD_THEN_EASY, *BUDGET, "-w").stdout == "- unknown\n4455 1\n"
+    assert solve("6655", *BUDGET, "-a").stdout.split()[1:5:3] == ["unknown", "18"]
+    assert "not solved" not in solve("4455", *BUDGET).stderr
+
+
+def test_a_budget_adds_bounds_to_json_lines_and_csv(solve):
+    lines = solve(HARD_THEN_EASY, *BUDGET, "--format", "jsonl").stdout.splitlines()
+    hard, easy = map(json.loads, lines)
+    assert (hard["score"], hard["outcome"], hard["plies_to_end"]) == (None, None, None)
+    assert hard["score_bounds"][0] < 1 < hard["score_bounds"][1]
+    assert (easy["score"], easy["score_bounds"]) == (18, [18, 18])
+
+    found = json.loads(solve("11111166552", *BUDGET, "-a", "--format", "jsonl").stdout)
+    assert found["move_bounds"][0] is found["move_scores"][0] is None
+    assert found["move_bounds"][1] == [found["move_scores"][1]] * 2
+
+    done = solve(HARD_THEN_EASY + "9", *BUDGET, "--format", "csv")
+    heading, hard_row, easy_row, bad_row = csv.reader(io.StringIO(done.stdout))
+    assert heading == ["moves", "score", "lower", "upper", "error"]
+    assert hard_row == ["[]", "", *map(str, hard["score_bounds"]), ""]
+    assert easy_row == ["[4,4,5,5]", "18", "18", "18", ""] and len(bad_row) == 5
+    [row] = csv.DictReader(io.StringIO(solve("6655", *BUDGET, "-a", "--format", "csv").stdout))
+    assert (row["score_1"], row["score_4"], row["lower_4"], row["upper_4"]) == ("", *["18"] * 3)
+
+
+def test_unknown_fails_a_check(solve):
+    done = solve("- 1\n4455 18\n", *BUDGET, "--check")
+    assert done.exit_code == 1 and "line 1: expected 1, found unknown" in done.stderr
+
+
+def test_an_unsolvable_first_line_holds_up_none_of_a_hundred_easy_ones(solve):
+    geometry = Geometry(10, 8, 5)
+    easy = late_positions(geometry, [6, 7], 100, seed=1)
+    lines = "".join(f"{position}\n" for position in ["-", *easy])
+    done = solve(lines, "--board", "10x8", "--connect", "5", "--time", "1")
+    answers = [line.split()[1] for line in done.stdout.splitlines()]
+    assert (done.exit_code, answers) == (0, ["unknown", *(str(plain_score(each)) for each in easy)])
+
+
+def test_errors_name_flags():
+    assert "--threads must be" in run_cnsolve("solve", "--threads", 0).stderr
+    done = run_cnsolve("solve", "--format", "jsonl", stdin="40\n")
+    assert json.loads(done.stdout)["error"].endswith("if these count from 0, use --zero-based")

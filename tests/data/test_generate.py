@@ -17,7 +17,7 @@ from data_support import (
 from support import FIXTURES
 
 from cnsolve import UNPLAYABLE, DatasetError, Geometry, OptionError, Position, Solver, data
-from cnsolve.data._labelling.forecast import Pace
+from cnsolve.data._labelling.forecast import Forecast
 from cnsolve.data._storage import shuffle
 
 
@@ -282,10 +282,10 @@ def test_a_list_of_all_that_cannot_fit_is_refused(out):
 )
 def test_a_run_that_would_take_days_says_so(caplog, done, total, warning):
     times = iter([0, 0, 20, 21])
-    pace = Pace(0, total, False, lambda *_: None, lambda: next(times))
+    forecast = Forecast(0, total, False, lambda *_: None, lambda: next(times))
     with caplog.at_level(logging.WARNING):
-        pace.tick(done)
-        pace.tick(done)
+        forecast.tick(done)
+        forecast.tick(done)
     assert len(caplog.records) == bool(warning)
     assert warning in caplog.text
     assert ("--plies" in caplog.text) == bool(warning)

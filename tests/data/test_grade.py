@@ -101,7 +101,7 @@ def test_predictions_with_positions_may_be_in_any_order_and_for_one_split(folder
     )
     overall = data.grade(folder, predictions=path, split="test").overall
     assert (overall.rows, overall.best_move) == (len(tests), 1)
-    with pytest.raises(DatasetError, match=r"no prediction for the position [1-7]+;.*--subset"):
+    with pytest.raises(DatasetError, match=r"no prediction for the position [1-7]+;.*`subset"):
         data.grade(folder, predictions=path)
 
 
@@ -131,7 +131,7 @@ def test_doubtful_predictions_are_refused(one_file, tmp_path, content, options, 
 
 
 def test_a_datasets_own_policy_is_not_taken_for_predictions(one_file):
-    with pytest.raises(DatasetError, match="--prediction-column"):
+    with pytest.raises(DatasetError, match="`prediction_column"):
         data.grade(one_file, predictions=one_file.path)
 
 

@@ -8,9 +8,11 @@ from support import random_position
 
 from cnsolve import Geometry, Position
 from cnsolve._game.keys import PositionSet
-from cnsolve._game.lines import lines_of, move_strings, read_move_strings, replayed
+from cnsolve._game.lines import boards_after
 from cnsolve._game.random_numbers import new_dice, numbers, roll
+from cnsolve.data._sampling.openings import lines_of
 from cnsolve.data._sampling.shares import even_shares
+from cnsolve.data._storage.move_strings import move_strings, read_move_strings
 
 GEOMETRIES = [
     Geometry(*each)
@@ -57,7 +59,7 @@ def test_move_strings_in_bulk_agree_with_positions(geometry):
 def test_a_bare_board_makes_a_line_without_a_move_string():
     position = Position.from_board(Position.parse("4453321").board)
     lines = lines_of(position.geometry, [position])
-    assert (replayed(position.geometry, lines)[0] == position.board).all()
+    assert (boards_after(position.geometry, lines) == position.board).all()
     assert move_strings(position.geometry, lines).to_pylist() == [None]
 
 

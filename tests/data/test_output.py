@@ -121,7 +121,7 @@ def test_a_complete_output_is_left_alone_and_other_options_are_refused(tmp_path,
     first = generate(tmp_path / name, 20)
     rows, written = read_table(first), first.files[0].stat().st_mtime_ns
     generate(tmp_path / name, 20, threads=2, memory="4MB")
-    with pytest.raises(DatasetError, match=r"made with seed 0, not 1; use --overwrite"):
+    with pytest.raises(DatasetError, match=r"made with seed 0, not 1; use `overwrite=True`"):
         generate(tmp_path / name, 20, seed=1)
     assert first.files[0].stat().st_mtime_ns == written
     assert read_table(generate(tmp_path / name, 20, seed=1, overwrite=True)) != rows
@@ -149,7 +149,7 @@ def test_overwriting_keeps_the_old_output_until_the_new_is_ready(folder, tmp_pat
 
 def test_other_peoples_files_are_not_replaced(tmp_path):
     (tmp_path / "notes.parquet").write_text("mine")
-    with pytest.raises(DatasetError, match="--overwrite"):
+    with pytest.raises(DatasetError, match="`overwrite"):
         generate(tmp_path / "notes.parquet", 5)
     with pytest.raises(DatasetError, match="holds other files"):
         generate(tmp_path, 5, overwrite=True)
@@ -160,7 +160,7 @@ def test_other_peoples_files_are_not_replaced(tmp_path):
 def test_a_damaged_output_does_not_pass_for_complete(folder, tmp_path):
     copy = shutil.copytree(folder.path, tmp_path / "copy")
     (copy / "test/part-00000.parquet").write_bytes(b"")
-    with pytest.raises(DatasetError, match="checksum; use --overwrite"):
+    with pytest.raises(DatasetError, match="checksum; use `overwrite=True`"):
         generate(copy, 2000, **FOLDER_OPTIONS)
 
 

@@ -9,11 +9,13 @@ from support import random_position
 from typer.testing import CliRunner
 
 from cnsolve import UNPLAYABLE, Geometry, OptionError, Position, Solver
+from cnsolve._depth.engine import DepthEngine
 from cnsolve._exact.proof import Proof
-from cnsolve._search.result import Findings
-from cnsolve._support.threads import Stop
+from cnsolve._heuristics.windows import WINDOWS
+from cnsolve._search.result import SearchResult
+from cnsolve._support.stopping import Limit
 from cnsolve.cli._app import app
-from cnsolve.cli._commands.analyse import _as_text
+from cnsolve.cli._output.analysis import analysis_text
 
 SOLVER = Solver()
 
@@ -23,10 +25,11 @@ def analyse(*arguments):
 
 
 def partly_proven(lower, upper, move_lower, move_upper):
-    findings = Findings(Position.parse("4453"))
-    findings.add_proof(Proof(lower, upper, np.array(move_lower), np.array(move_upper), ()))
-    findings.add_estimate(SOLVER._depth.search(Position.parse("4453"), 2, "windows", Stop()))
-    return findings.analysis(0.0, "windows", None)
+    position, engine = Position.parse("4453"), DepthEngine(Geometry(), 1, 1 << 20)
+    result = SearchResult(position)
+    result.add_proof(Proof(lower, upper, np.array(move_lower), np.array(move_upper), ()), 0)
+    result.add_estimate(engine.search(position, Limit(depth=2), WINDOWS, range(7), False), 0)
+    return result.analysis(WINDOWS, None)
 
 
 def test_exact_analysis_is_consistent():
@@ -79,19 +82,19 @@ def test_a_score_counts_as_exact_only_with_a_move_that_keeps_it():
     one_move = partly_proven(2, 2, [2, -9, -9, -9, -9, -9, -3], [2, 2, 0, 0, 0, 0, -3])
     assert (one_move.exact, one_move.complete, one_move.best_moves) == (True, False, (0,))
     assert one_move.move_scores == (2, None, None, None, None, None, -3)
-    text = _as_text(one_move, False)
+    text = analysis_text(one_move, False)
     assert "Best moves: 1 (others may be as good)\nBest line: 1 ..." in text
 
 
 def test_a_proven_win_outranks_every_estimate():
     analysis = partly_proven(1, 9, [1, -9, -9, -9, -9, -9, -9], [9] * 7)
     assert (analysis.best_moves, analysis.line, analysis.outcome) == ((0,), (0,), 1)
-    assert "X wins, but how soon is not proven" in _as_text(analysis, False)
+    assert "X wins, but how soon is not proven" in analysis_text(analysis, False)
 
 
 @pytest.mark.parametrize("time", [-1, float("nan"), "1", True])
 def test_bad_time(time):
-    with pytest.raises(OptionError, match="time must be"):
+    with pytest.raises(OptionError, match="`time` must be"):
         SOLVER.analyse("4", time=time)
 
 

@@ -1,10 +1,14 @@
 import random
 
+import numpy as np
 import pytest
 from depth import reference
 from support import random_position
 
 from cnsolve import Geometry, OptionError, Position, Solver
+from cnsolve._heuristics.catalogue import HEURISTICS
+from cnsolve._heuristics.heuristic import Heuristic
+from cnsolve._heuristics.parity import FOR_SHORT_LINES, parity_weights
 
 SOLVER = Solver()
 
@@ -83,3 +87,14 @@ def test_parity_prefers_the_threat_that_wins_the_endgame():
 def test_unknown_heuristic_lists_the_valid_ones():
     with pytest.raises(OptionError, match="parity, rays, runs, threats, windows"):
         SOLVER.analyse("4", depth=2, heuristic="magic")
+
+
+def test_a_digest_changes_with_the_weights_and_only_with_them():
+    digests = {name: each.digest(Geometry()) for name, each in HEURISTICS.items()}
+    assert len(set(digests.values())) == len(HEURISTICS)
+    windows, threats = FOR_SHORT_LINES
+    same = Heuristic("copy", lambda _: parity_weights(windows, threats))
+    assert same.digest(Geometry()) == digests["parity"]
+    for changed in (np.add(windows, 1), threats), (windows, [0, *threats[1:]]):
+        other = Heuristic("parity", lambda _, changed=changed: parity_weights(*changed))
+        assert other.digest(Geometry()) != digests["parity"]

@@ -7,9 +7,12 @@ from depth import reference
 from support import random_position
 
 from cnsolve import UNPLAYABLE, Geometry, OptionError, Position, PositionError, Solver
-from cnsolve._support.threads import Stop
+from cnsolve._depth.engine import DepthEngine
+from cnsolve._heuristics.catalogue import HEURISTICS
+from cnsolve._support.stopping import Limit
 
 SOLVER = Solver()
+ENGINE = DepthEngine(Geometry(), 1, 32 << 20)
 
 
 def test_known_values():
@@ -41,9 +44,9 @@ def test_search_for_the_best_alone_finds_every_tie():
     rng = random.Random(3)
     for _ in range(150):
         position, depth = random_position(Geometry(), rng.randrange(36), rng), rng.randint(1, 8)
-        heuristic = rng.choice(["threats", "rays", "parity"])
+        heuristic = HEURISTICS[rng.choice(["threats", "rays", "parity"])]
         full, quick = (
-            SOLVER._depth.search(position, depth, heuristic, Stop(), best_only=best_only)
+            ENGINE.search(position, Limit(depth=depth), heuristic, position.legal_moves, best_only)
             for best_only in (False, True)
         )
         assert quick.best_moves == full.best_moves
@@ -106,9 +109,9 @@ def test_batch_with_finished_and_proven_boards():
 
 
 def test_a_stopped_search_still_blocks():
-    stop = Stop()
-    stop.set()
-    found = SOLVER._depth.search(Position.parse("12121"), 30, "windows", stop)
+    found = ENGINE.search(
+        Position.parse("12121"), Limit(time=0), HEURISTICS["windows"], range(7), False
+    )
     assert (found.best_moves, found.depth, found.finished) == ((0,), 2, False)
 
 

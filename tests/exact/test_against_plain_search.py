@@ -3,8 +3,9 @@ import random
 import numpy as np
 import pytest
 from plain_search import late_positions, plain_move_scores
+from support import FIXTURES
 
-from cnsolve import UNPLAYABLE, Geometry, Solver
+from cnsolve import UNPLAYABLE, Geometry, Position, Solver
 
 
 def random_geometry(seed):
@@ -50,3 +51,13 @@ def test_every_column_has_the_score_that_plain_search_gives(geometry):
     assert (solver().score_boards(boards) == expected.max(axis=1)).all()
     assert (solver().move_score_boards(boards) == expected).all()
     assert (solver().move_score_boards(boards, weak=True) == outcomes).all()
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_board_past_64_bits_has_the_scores_that_plain_search_gave(threads):
+    """These are too deep to search plainly on every run; `python tests/plain_search.py` does it."""
+    geometry = Geometry(10, 8, 5)
+    lines = [line.split() for line in (FIXTURES / "10x8c5.txt").read_text().splitlines()]
+    boards = [Position.parse(line[0], geometry).board for line in lines]
+    found = Solver(geometry, threads=threads).move_score_boards(boards)
+    assert len(lines) == 40 and found.tolist() == [list(map(int, line[1:])) for line in lines]

@@ -7,8 +7,9 @@ from support import FIXTURES, run_cnsolve
 
 from cnsolve import BookError, Geometry, OptionError, Solver
 from cnsolve._books import book_file
-from cnsolve._books.building import build_book
-from cnsolve._game import census
+from cnsolve._books.building import BookBuilder
+from cnsolve._game.lines import boards_after
+from cnsolve._game.listing import levels_up_to
 
 SMALL = Geometry(5, 4)
 VERSION_1 = FIXTURES / "book-v1.cnbook"
@@ -21,14 +22,15 @@ def books(tmp_path, monkeypatch):
     return tmp_path / "books"
 
 
-def build(path, plies=5, overwrite=False, progress=None):
-    return build_book(Solver(SMALL, book=False)._exact, plies, path, overwrite, progress)
+def build(path, plies=5, overwrite=False, progress=lambda *_: None):
+    builder = BookBuilder(SMALL, plies, Solver(SMALL, book=False).score_boards, 2, progress)
+    return builder.build(path, overwrite)
 
 
 def test_a_version_1_book_gives_the_scores_of_search_with_fewer_nodes():
     with_book, without = Solver(SMALL, book=VERSION_1), Solver(SMALL, book=False)
-    for ply, keys in enumerate(census.keys_by_ply(SMALL, 5, 1 << 30)):
-        boards = census.boards_of(SMALL, ply, keys)
+    for level in levels_up_to(SMALL, 5, 1 << 30):
+        boards = boards_after(SMALL, level.unfinished)
         both_images = np.concatenate([boards, boards.reshape(-1, 4, 5)[..., ::-1].reshape(-1, 20)])
         assert (with_book.score_boards(both_images) == without.score_boards(both_images)).all()
     assert with_book.nodes * 10 < without.nodes
@@ -59,7 +61,7 @@ def test_an_interrupted_build_resumes(books, overwrite):
 
 def test_another_book_is_replaced_only_on_request(books):
     shutil.copy(VERSION_1, books / "a.cnbook")
-    with pytest.raises(OptionError, match="--overwrite"):
+    with pytest.raises(OptionError, match="`overwrite"):
         build(books / "a.cnbook", plies=2)
     assert build(books / "a.cnbook", plies=2, overwrite=True).plies == 2
 

@@ -8,7 +8,7 @@ from cnsolve._exact.layout import Layout
 from cnsolve._exact.node import Node
 from cnsolve._exact.storage import Storage
 from cnsolve._jit.lanes import as_number
-from cnsolve._support.threads import Stop
+from cnsolve._support.stopping import Stop
 
 FULL_WORD = Layout(7, 7, 4)  # 56 bits: the most that an entry of one word takes.
 WIDE = Layout(15, 15, 6)

@@ -41,7 +41,7 @@ def test_published_outcomes(plies):
 
 
 def test_what_will_not_fit_is_refused_before_any_work():
-    with pytest.raises(OptionError, match=r"may not fit in 4GB of memory; --plies 1\d does"):
+    with pytest.raises(OptionError, match=r"may not fit in 4GB of memory; `plies=1\d` does"):
         count_positions(Geometry(), None, MEMORY, None, None)
 
 

@@ -50,7 +50,7 @@ def test_wide_boards_and_counting_from_zero():
         ("4,,4", Geometry(), "move 2 is ''"),
         ("4444444", Geometry(), "move 7 is in column 4, which is full"),
         ("12121212", Geometry(), "move 8 comes after the end of the game"),
-        ("403", Geometry(), "--zero-based"),
+        ("403", Geometry(), "`zero_based=True`"),
         ("4.45E+17", Geometry(), "rounding"),
         ("445312671234567000", Geometry(), "rounding"),
         ("12", WIDE, "the moves [1,2] or the moves [12]"),
@@ -92,9 +92,9 @@ def test_single_and_batch_rules_agree_and_text_reads_back():
         before = random_position(geometry, rng.randint(0, 20), rng)
         column = rng.choice(before.legal_moves)
         after = before.play(column)
-        batch = boards.played(geometry, before.board[np.newaxis], np.array([column]))
+        batch = boards.play_moves([before.board], [column], geometry)
         assert Position.from_board(batch[0], geometry).winner == after.winner
-        assert tuple(np.flatnonzero(boards.legal_moves(geometry, batch))) == after.legal_moves
+        assert tuple(np.flatnonzero(boards.legal_moves(batch, geometry))) == after.legal_moves
         assert Position.parse(str(after), geometry) == after == pickle.loads(pickle.dumps(after))
         assert Position.from_moves(after.mirrored().moves, geometry) == after.mirrored()
 

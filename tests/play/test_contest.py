@@ -10,9 +10,8 @@ from cnsolve import Geometry, Position, Solver
 from cnsolve._game.scores import plies_to_end
 from cnsolve._play.contests.clock import Clock
 from cnsolve._play.contests.contestant import Contestant
-from cnsolve._play.contests.engine_process import Setup
 from cnsolve._play.contests.stand_in import stand_in_move
-from cnsolve._support.threads import Stop
+from cnsolve._support.stopping import Stop
 
 
 @pytest.mark.parametrize("increment", [0, 0.1, 0.5, 2, 100])
@@ -67,7 +66,7 @@ def test_a_move_comes_when_the_engine_hangs_errs_or_dies(tmp_path, monkeypatch, 
         "    return position.ply\n"
     )
     monkeypatch.chdir(tmp_path)
-    contestant = Contestant(Setup(Geometry(), "python:moody:choose"))
+    contestant = Contestant(Solver(), "python:moody:choose")
 
     def choice(plies, bank):
         position = functools.reduce(Position.play, [0, 6, 1, 6, 0][:plies], Position())
@@ -78,14 +77,15 @@ def test_a_move_comes_when_the_engine_hangs_errs_or_dies(tmp_path, monkeypatch, 
     assert choice(1, 0.3) == centre
     assert choice(2, 60) == 2, "the late answer must not be taken for this move's"
     assert not contestant.has_failed
-    assert [choice(plies, 1) for plies in (3, 4, 5)] == [centre] * 3
+    assert [choice(plies, 60) for plies in (3, 4)] == [centre] * 2
+    assert choice(5, 60) == 5, "a new process takes the place of the one that died"
     assert contestant.has_failed
     assert "KeyError: 'oops'" in caplog.text
-    assert caplog.text.count("the engine has ended") == 1
+    assert caplog.text.count("process ended") == 1
 
 
 def test_an_agent_that_cannot_be_loaded_is_reported_once(caplog):
-    contestant = Contestant(Setup(Geometry(), "python:no_such_module:choose"))
+    contestant = Contestant(Solver(), "python:no_such_module:choose")
     assert [contestant.choose(Position(), Clock(bank, 0)) for bank in (60, 1)] == [3, 3]
     assert contestant.has_failed
     assert caplog.text.count("No module named") == 1
@@ -94,5 +94,5 @@ def test_an_agent_that_cannot_be_loaded_is_reported_once(caplog):
 def test_an_agent_that_reads_stdin_cannot_take_the_requests(tmp_path, monkeypatch):
     (tmp_path / "nosy.py").write_text("import sys\ndef choose(_): return len(sys.stdin.read())\n")
     monkeypatch.chdir(tmp_path)
-    contestant = Contestant(Setup(Geometry(), "python:nosy:choose"))
+    contestant = Contestant(Solver(), "python:nosy:choose")
     assert contestant.choose(Position(), Clock(60, 0)) == 0

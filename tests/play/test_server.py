@@ -150,13 +150,12 @@ def test_few_geometries_are_held(ask, searches):
 def test_searches_queue_and_stop_when_abandoned(server_url, monkeypatch):
     started, stopped = SimpleQueue(), threading.Semaphore(0)
 
-    def endless(solver, position, stop, time):
+    def endless(solver, position, time, cancel):
         started.put(position.moves[0])
-        while not stop.is_set():
-            threading.Event().wait(0.01)
+        cancel.wait()
         stopped.release()
 
-    monkeypatch.setattr(Solver, "_analyse", endless)
+    monkeypatch.setattr(Solver, "analyse", endless)
     clients = []
     for column in range(_limits.MAX_SERVED_SEARCHES):
         clients.append(send(server_url, "/api/analyse", {**SMALL, "moves": [column]}))
@@ -182,7 +181,7 @@ def test_an_untimed_agent_is_not_hurried_into_a_move(ask, monkeypatch):
 def test_a_port_in_use_is_explained(server_url, searches):
     from cnsolve.cli._web.server import Server
 
-    with pytest.raises(OptionError, match="try another --port"):
+    with pytest.raises(OptionError, match="try another `port"):
         Server(searches, urlsplit(server_url).port)
 
 

@@ -61,7 +61,38 @@ def test_the_readme_links_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
+# For each limit, how its row of docs/limits.md begins.
+LIMIT_ROWS = {
+    "Board": ["MAX_SIDE"],
+    "Line length": ["MIN_CONNECT", "MAX_CONNECT"],
+    "Exact engine": ["MAX_EXACT_BITS"],
+    "`--depth`": ["MAX_DEPTH"],
+    "`--time`": ["MAX_NUMBER"],
+    "`--nodes`": ["MAX_NODES"],
+    "`--threads`": ["MAX_THREADS"],
+    "`--memory`": ["MIN_MEMORY"],
+    "`ulimit -v`": ["MIN_ADDRESS_SPACE"],
+    "A line of input": ["MAX_LINE_CHARACTERS"],
+    "`book build`": ["MAX_BOOK_KEY_BITS"],
+    "`generate --rows`": ["MAX_ROWS"],
+    "Sampling every position": ["MAX_LISTED_POSITIONS"],
+    "`match --games`": ["MAX_MATCH_GAMES"],
+    "Your own evaluation": ["MAX_EVALUATION"],
+    "Your own game": ["MAX_GAME_MOVES", "MAX_STATE_BYTES"],
+    "`serve`: a request": ["MAX_REQUEST_BYTES", "MAX_REQUEST_SECONDS"],
+    "`serve`: at once": ["MAX_SERVED_SEARCHES", "MAX_SERVED_GEOMETRIES", "MAX_SERVED_CONNECTIONS"],
+}
+
+
 def test_every_limit_is_stated():
-    numbers = re.findall(r"\d[\d,]*\d|\d", (ROOT / "docs" / "limits.md").read_text("utf-8"))
-    limits = {name: value for name, value in vars(_limits).items() if name.startswith("MAX_")}
-    assert [name for name, value in limits.items() if f"{int(value):,}" not in numbers] == []
+    """Each in its own row and in order, so that another row's number cannot stand in for it."""
+    limits = {name: value for name, value in vars(_limits).items() if re.match("M(AX|IN)_", name)}
+    assert sorted(limits) == sorted(name for names in LIMIT_ROWS.values() for name in names)
+    rows = (ROOT / "docs" / "limits.md").read_text("utf-8").splitlines()
+    for start, names in LIMIT_ROWS.items():
+        [text] = [row.split(" | ")[1] for row in rows if row.startswith(f"| {start}")]
+        stated = (
+            int(number.replace(",", "")) << 20 * bool(megabytes)
+            for number, megabytes in re.findall(r"(\d[\d,]*)(MB)?", text)
+        )
+        assert all(limits[name] in stated for name in names), start

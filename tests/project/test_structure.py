@@ -1,4 +1,6 @@
 import ast
+import functools
+import graphlib
 import re
 import subprocess
 import sys
@@ -7,31 +9,113 @@ import tomllib
 import pytest
 from support import ROOT
 
-# Each part may import only itself and those before it.
-LAYERS = ["_jit", "_game", "_exact", "_depth", "_agents", "_matches", "_contest", "data", "cli"]
+from cnsolve import Solver
+
+# Each part may import only itself and those before it. A module belongs to its longest match.
+LAYERS = [
+    *("_support", "_jit", "_game", "_books", "_heuristics", "_exact", "_depth", "_analysis"),
+    *("_search", "_solver", "_counting", "_play.agents", "_play.child_process", "_play.host"),
+    *("_play.matches", "_play.contests", "data._storage", "data._dataset", "data._observations"),
+    *("data._reading", "data._labelling", "data._sampling", "data._checking", "data._generate"),
+    *("data._label", "data", "cli._output", "cli._input", "cli._solving", "cli._games", "cli._web"),
+    *("cli._options", "cli._commands", "cli"),
+]
+ENGINES = ("cnsolve._exact", "cnsolve._depth")
+WAYS_ROUND_THE_SOLVER = (*ENGINES, "cnsolve._search.searcher", "cnsolve._solver.searcher_of")
 
 
 def sources(*folders):
     return [path for folder in folders for path in sorted((ROOT / folder).rglob("*.py"))]
 
 
+def module_name(path):
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    return (
+        ".".join(["cnsolve", *parts]).replace("cnsolve.solver", "cnsolve").removesuffix(".__init__")
+    )
+
+
+MODULES = {module_name(path): path for path in sources("solver", "data", "cli")}
+
+
+@functools.cache
+def tree(path):
+    return ast.parse(path.read_text("utf-8"))
+
+
 def nodes(path, kind):
-    return [node for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, kind)]
+    return [node for node in ast.walk(tree(path)) if isinstance(node, kind)]
 
 
-def imported(path):
+def imported_names(path):
+    """Those inside functions and under TYPE_CHECKING too."""
     names = [alias.name for node in nodes(path, ast.Import) for alias in node.names]
     for node in nodes(path, ast.ImportFrom):
         names += [f"{node.module}.{alias.name}" for alias in node.names]
-    return {name.split(".")[1] for name in names if name.startswith("cnsolve.")}
+    return {name for name in names if name.startswith("cnsolve")}
+
+
+def imported_modules(path):
+    names = imported_names(path) - {"cnsolve.__version__"}
+    return {name if name in MODULES else name.rpartition(".")[0] for name in names}
+
+
+def layer_of(module):
+    matches = [each for each in LAYERS if f"{module}.".startswith(f"cnsolve.{each}.")]
+    assert matches, f"{module} is in no layer"
+    return LAYERS.index(max(matches, key=len))
 
 
 def test_imports_point_one_way():
-    for path in sources("solver", "data", "cli"):
-        if path.name == "__main__.py":
-            continue
-        part = next((part for part in path.relative_to(ROOT).parts if part in LAYERS), "_contest")
-        assert not imported(path) & set(LAYERS[LAYERS.index(part) + 1 :]), path
+    graph = {module: imported_modules(path) for module, path in MODULES.items()}
+    graphlib.TopologicalSorter(graph).prepare()  # Raises an error that shows any cycle.
+    for module in graph.keys() - {"cnsolve", "cnsolve.__main__", "cnsolve._play"}:
+        assert [each for each in graph[module] if layer_of(each) > layer_of(module)] == [], module
+    assert {layer_of(each) for others in graph.values() for each in others} >= set(
+        range(len(LAYERS))
+    )
+
+
+def test_only_the_searcher_imports_an_engine():
+    for module, path in MODULES.items():
+        if module != "cnsolve" and not module.startswith((*ENGINES, "cnsolve._search.")):
+            found = {name for name in imported_names(path) if name.startswith(ENGINES)}
+            assert found <= {"cnsolve._depth.results.MoveValues"}, module
+
+
+def ways_round_the_solver(path):
+    private = {name for name in dir(Solver()) if re.fullmatch("_[a-z].*", name)}
+    found = [name for name in imported_names(path) if name.startswith(WAYS_ROUND_THE_SOLVER)]
+    for node in nodes(path, ast.Attribute):
+        if node.attr in private and ast.unparse(node.value) != "self":
+            found.append(node.attr)
+    return found + [node.value for node in nodes(path, ast.Constant) if node.value in private]
+
+
+def test_commands_and_datasets_use_only_the_public_solver():
+    assert [path for path in sources("cli", "data") if ways_round_the_solver(path)] == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def run():\n    from cnsolve._exact.engine import ExactEngine",
+        "from cnsolve import _depth",
+        "from cnsolve._solver import searcher_of",
+        "self._solver._searcher.nodes",
+        "getattr(solver, '_searcher')",
+    ],
+)
+def test_a_way_round_the_solver_would_be_noticed(code, tmp_path):
+    (tmp_path / "command.py").write_text(code)
+    assert ways_round_the_solver(tmp_path / "command.py")
+
+
+def test_the_library_names_no_flag():
+    for path in sources("solver", "data"):
+        docstrings = {node.value for node in nodes(path, ast.Expr)}
+        texts = [node.value for node in nodes(path, ast.Constant) if node not in docstrings]
+        assert [text for text in texts if re.search("--[a-z]", str(text))] == [], path
 
 
 def test_only_the_command_prints():

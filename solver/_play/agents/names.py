@@ -1,13 +1,17 @@
-"""Agents' names, such as `minimax:depth=6,heuristic=rays`. Reading one runs nobody's code."""
+"""Agents' names, such as `minimax:depth=6,heuristic=rays`. Reading a name imports nothing."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from cnsolve._heuristics.catalogue import DEFAULT_HEURISTIC, heuristic_name
-from cnsolve._play.agents.protocol import Agent
+from cnsolve._heuristics.catalogue import DEFAULT_HEURISTIC, heuristic_named
+from cnsolve._play.agents.protocol import Agent, BaseAgent
+from cnsolve._play.agents.searching import SearchingAgent
+from cnsolve._play.agents.simple import RandomAgent, RulesAgent
+from cnsolve._play.agents.users import CheckedAgent, users_agent, users_code
+from cnsolve._solver import Solver
 from cnsolve._support.errors import OptionError
 from cnsolve._support.limits import (
     MAX_DEPTH,
@@ -17,23 +21,23 @@ from cnsolve._support.limits import (
     whole_number,
 )
 
-if TYPE_CHECKING:
-    from cnsolve._solver import Solver
-    from cnsolve._support.threads import Stop
-
 _USERS_KIND = "python"
+_SIMPLE_AGENTS: dict[str, Callable[[Random], BaseAgent]] = {
+    "random": RandomAgent,
+    "rules": RulesAgent,
+}
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "random": {},
     "rules": {},
-    "minimax": {"depth": 4, "heuristic": DEFAULT_HEURISTIC},
+    "minimax": {"depth": 4, "heuristic": DEFAULT_HEURISTIC.name},
     "perfect": {"temperature": 0.0},
     "best": {"time": 1.0},
 }
 
 _READERS: dict[str, Callable[[str], object]] = {
     "depth": lambda text: whole_number("depth", _number(text), 1, MAX_DEPTH),
-    "heuristic": heuristic_name,
+    "heuristic": lambda text: heuristic_named(text).name,
     "temperature": lambda text: real_number("temperature", _number(text)),
     "time": lambda text: positive_seconds("time", _number(text)),
 }
@@ -54,6 +58,26 @@ class AgentSpec:
     def is_users_code(self) -> bool:
         return self.kind == _USERS_KIND
 
+    @property
+    def searches(self) -> bool:
+        return not self.is_users_code and self.kind not in _SIMPLE_AGENTS
+
+    def build(self, seed: int | None, solver: Solver | None = None) -> BaseAgent:
+        """The agent itself. If it searches, it shares this solver's table and threads."""
+        seed = None if seed is None else whole_number("`seed`", seed, 0)
+        if self.is_users_code:
+            return CheckedAgent(users_agent(**dict(self.options), seed=seed))
+        if self.searches:
+            return SearchingAgent(Random(seed), solver, **dict(self.options))
+        return _SIMPLE_AGENTS[self.kind](Random(seed))
+
+    def prepare(self, solver: Solver) -> None:
+        """Imports the user's code, or compiles what the built-in agent needs."""
+        if self.is_users_code:
+            users_code(**dict(self.options))
+        else:
+            self.build(0, solver).prepare()
+
     def __str__(self) -> str:
         """The name in full, the same however it was written."""
         if self.is_users_code:
@@ -64,7 +88,8 @@ class AgentSpec:
 
 def make_agent(name: str, *, seed: int | None = None) -> Agent:
     """The agent of a name such as `rules` or `minimax:depth=6`. It plays on any geometry."""
-    return build_agent(parse_agent(name), seed=seed)
+    agent = parse_agent(name).build(seed)
+    return agent.agent if isinstance(agent, CheckedAgent) else agent
 
 
 def parse_agent(name: str) -> AgentSpec:
@@ -82,34 +107,6 @@ def parse_agent(name: str) -> AgentSpec:
             f"unknown agent {kind!r}; the agents are {', '.join(_DEFAULTS)} and python:MODULE:NAME"
         )
     return AgentSpec(kind, tuple((_DEFAULTS[kind] | _given_options(kind, rest)).items()))
-
-
-def build_agent(
-    spec: AgentSpec,
-    *,
-    seed: int | None,
-    solver: "Solver | None" = None,
-    stop: "Stop | None" = None,
-) -> Agent:
-    """An agent that shares this solver's table and threads, and hurries once `stop` is set."""
-    from cnsolve._play.agents import searching, simple, users
-
-    seed = None if seed is None else whole_number("seed", seed, 0)
-    options = dict(spec.options)
-    if spec.is_users_code:
-        return users.users_agent(**options, seed=seed)
-    random = Random(seed)
-    match spec.kind:
-        case "random":
-            return simple.RandomAgent(random)
-        case "rules":
-            return simple.RulesAgent(random)
-        case "minimax":
-            return searching.MinimaxAgent(random, solver, stop, **options)
-        case "perfect":
-            return searching.PerfectAgent(random, solver, stop, **options)
-        case _:
-            return searching.BestAgent(random, solver, stop, **options)
 
 
 def _given_options(kind: str, text: str) -> dict[str, object]:

@@ -1,27 +1,29 @@
 """The agents that do not search. They are plain Python, so they never wait for a compile."""
 
+from dataclasses import dataclass
 from random import Random
 
 from cnsolve._game.position import Position
 from cnsolve._game.rules import landing_cell, longest_run, opponent, shape_of
-from cnsolve._play.agents.protocol import playable_columns
+from cnsolve._play.agents.protocol import BaseAgent
+from cnsolve._support.stopping import Limit
 
 
-class RandomAgent:
-    def __init__(self, random: Random) -> None:
-        self._random = random
+@dataclass
+class RandomAgent(BaseAgent):
+    random: Random
 
-    def choose(self, position: Position) -> int:
-        return self._random.choice(playable_columns(position))
+    def _choose(self, position: Position, limit: Limit) -> int:
+        return self.random.choice(position.legal_moves)
 
 
-class RulesAgent:
-    """Wins; else blocks; else plays nearest the centre, where it makes the longest run."""
+@dataclass
+class RulesAgent(BaseAgent):
+    """Wins or blocks if it can. Otherwise it plays the most central column with the longest run."""
 
-    def __init__(self, random: Random) -> None:
-        self._random = random
+    random: Random
 
-    def choose(self, position: Position) -> int:
+    def _choose(self, position: Position, limit: Limit) -> int:
         shape, board, player = shape_of(position.geometry), position.board.tolist(), position.player
 
         def priority(column: int) -> tuple[int, ...]:
@@ -33,6 +35,6 @@ class RulesAgent:
                 return (1,)
             return 0, -abs(2 * column - (shape.width - 1)), own_run
 
-        priorities = {column: priority(column) for column in playable_columns(position)}
+        priorities = {column: priority(column) for column in position.legal_moves}
         highest = max(priorities.values())
-        return self._random.choice([each for each in priorities if priorities[each] == highest])
+        return self.random.choice([each for each in priorities if priorities[each] == highest])

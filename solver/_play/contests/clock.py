@@ -1,6 +1,6 @@
 """How much of a time bank to spend on one move."""
 
-from cnsolve._support.threads import Stop
+from cnsolve._support.stopping import Stop
 
 _LATENCY_SECONDS = 0.1
 """Left over for the answer to reach the referee."""

@@ -4,62 +4,69 @@ import threading
 import weakref
 
 from cnsolve._game.position import Position
-from cnsolve._play.child_process import Child
+from cnsolve._play.agents.names import parse_agent
 from cnsolve._play.contests.clock import Clock
-from cnsolve._play.contests.engine_process import Engine, Request, Setup
 from cnsolve._play.contests.stand_in import stand_in_move
+from cnsolve._play.host import Host, HostEndedError, Seat
+from cnsolve._solver import Solver
 from cnsolve._support.errors import CnsolveError
+from cnsolve._support.limits import whole_number
 from cnsolve._support.progress import notices
-from cnsolve._support.threads import Stop
+from cnsolve._support.stopping import Stop
 
+_STRONGEST = "best:time=3600"
+"""The clock stops it long before its own limit does."""
 _STAND_IN_SECONDS = 0.25
 
 
 class Contestant:
-    """Plays the engine's move if it comes in time, and a stand-in's if not.
+    """Plays the agent's move if it comes in time, and a stand-in's if not.
 
-    The engine runs in a child process, which starts compiling at once and ends with this object.
+    The agent runs in a host process. That starts compiling at once, is started again if it dies,
+    and ends with this object.
     """
 
-    def __init__(self, setup: Setup) -> None:
-        self.geometry = setup.geometry
+    def __init__(self, solver: Solver, agent: str | None = None, seed: int | None = None) -> None:
+        whole_number("`seed`", seed or 0, 0)
+        self.geometry = solver.geometry
         self.has_failed = False
-        """Whether the engine has reported an error, or has ended."""
-        self._engine = Child(Engine)
-        self.close = weakref.finalize(self, self._engine.end)
-        self._is_set_up = False
-        self._has_ended = False
+        """Whether the agent has ever reported an error, or its process has died."""
+        self._seat = Seat(parse_agent(agent or _STRONGEST), seed)
+        self._host = Host(solver)
+        self.close = weakref.finalize(self, self._host.close)
         self._lock = threading.Lock()
-        self._ask(setup)
+        self._is_seated, self._is_busy = False, True
+        self._host.seat([self._seat])
 
     def choose(self, position: Position, clock: Clock) -> int:
         """A legal column. The position need not be valid, so long as it has one."""
         with self._lock:
             if self._is_busy:  # It is compiling, or still on an earlier move.
-                self._answer(max(0, clock.waiting_time - _STAND_IN_SECONDS))
-            if self._is_set_up and not self._is_busy and not self._has_ended:
-                self._ask(Request(position.board, clock.thinking_time))
-                column = self._answer(clock.last_moment)
-                if column is not None:
+                self._wait(max(0, clock.waiting_time - _STAND_IN_SECONDS))
+            if self._is_seated and not self._is_busy:
+                self._is_busy = True
+                self._host.ask(0, position, clock.thinking_time)
+                if (column := self._wait(clock.last_moment)) is not None:
                     return column
             notices.info("the engine has no move in time, so a simpler player chooses this one")
             return stand_in_move(position, Stop(min(_STAND_IN_SECONDS, clock.thinking_time)))
 
-    def _ask(self, message: Setup | Request) -> None:
-        self._is_busy = True
-        self._engine.send(message)
-
-    def _answer(self, seconds: float) -> int | None:
-        """Waits for the engine's answer to what it was last asked, and returns it if a column."""
+    def _wait(self, seconds: float) -> int | None:
+        """Waits for the reply to whatever was last sent, and returns it if it is a column."""
         try:
-            reply = self._engine.receive(seconds)
+            answer = self._host.reply(seconds)
+            reply: int | CnsolveError | None = answer.choice if answer else None
         except TimeoutError:
             return None
-        except EOFError:
-            reply, self._has_ended = CnsolveError("the engine has ended"), True
+        except CnsolveError as error:
+            reply = error
         self._is_busy = False
-        self._is_set_up |= reply is None
-        if isinstance(reply, CnsolveError):
-            self.has_failed = True
-            notices.warning(reply)
-        return reply if isinstance(reply, int) else None
+        self._is_seated |= reply is None
+        if not isinstance(reply, CnsolveError):
+            return reply
+        self.has_failed = True
+        notices.warning(reply)
+        if isinstance(reply, HostEndedError):
+            self._is_seated, self._is_busy = False, True
+            self._host.seat([self._seat])
+        return None

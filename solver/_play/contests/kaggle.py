@@ -10,11 +10,11 @@ from cnsolve._game.geometry import Geometry
 from cnsolve._game.position import trusted_position
 from cnsolve._play.contests.clock import Clock
 from cnsolve._play.contests.contestant import Contestant
-from cnsolve._play.contests.engine_process import Setup
+from cnsolve._solver import Solver
 from cnsolve._support.errors import PositionError
 
 _RESERVE_KEPT_SECONDS = 5
-"""Never planned on, since Kaggle charges importing this module to the first move, unseen."""
+"""Left unspent, because Kaggle charges the time to import cnsolve to the first move."""
 
 
 def kaggle_agent(observation: Mapping[str, Any], configuration: Mapping[str, Any]) -> int:
@@ -33,4 +33,4 @@ def kaggle_agent(observation: Mapping[str, Any], configuration: Mapping[str, Any
 @functools.lru_cache(maxsize=1)
 def _contestant(geometry: Geometry, process: int) -> Contestant:
     """Kept between moves and games. A forked process gets one of its own."""
-    return Contestant(Setup(geometry))
+    return Contestant(Solver(geometry))

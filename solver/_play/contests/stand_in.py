@@ -2,14 +2,14 @@
 
 from cnsolve._game.position import Position
 from cnsolve._play.agents.names import make_agent
-from cnsolve._support.threads import Stop
+from cnsolve._support.stopping import Stop
 
 _LOOKAHEAD = 3
 """The most moves of the opponent's within which a forced loss is looked for."""
 
 
 def stand_in_move(position: Position, stop: Stop) -> int:
-    """The choice of `rules` unless it is seen to lose, or else the most central move that holds."""
+    """The move of `rules`. If that is seen to lose, the most central move that is not."""
     favourite = make_agent("rules").choose(position)
     middle = (position.geometry.width - 1) / 2
     candidates = sorted(
@@ -26,7 +26,7 @@ def stand_in_move(position: Position, stop: Stop) -> int:
 
 
 def _wins(position: Position, moves: int, stop: Stop) -> bool:
-    """Whether the player to move can force a line with so many moves. Unsound once stopped."""
+    """Whether the mover can force a line within so many moves. Once stopped, it may be wrong."""
     if stop.is_set():
         return False
     children = [position.play(column) for column in position.legal_moves]

@@ -8,25 +8,24 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from random import Random
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 from cnsolve._game.geometry import STANDARD, Geometry
 from cnsolve._game.position import Position
-from cnsolve._play.agents.faults import Fault
 from cnsolve._play.agents.names import AgentSpec, parse_agent
-from cnsolve._play.host import Answer, prepare_agents
-from cnsolve._play.hosting import HostEndedError, HostProcess
+from cnsolve._play.host import Answer, Host, HostEndedError, Seat
 from cnsolve._play.matches.results import GameRecord, Pairing
 from cnsolve._solver import Solver
-from cnsolve._support.errors import OptionError
+from cnsolve._support.errors import AgentError, OptionError
 from cnsolve._support.limits import MAX_MATCH_GAMES, MIN_MEMORY, positive_seconds, whole_number
 from cnsolve._support.progress import Progress
 from cnsolve._support.resources import memory_budget, thread_count
-from cnsolve._support.threads import Stop, run_workers
+from cnsolve._support.stopping import Stop
+from cnsolve._support.threads import run_workers
 
 _SIDES = ("a", "b")
 _GRACE_SECONDS = 0.5
-"""How long past its time an agent is waited for, since a new process costs more than that."""
+"""How long a late agent is waited for. That is quicker than ending its process for a new one."""
 
 
 def play_match(
@@ -50,26 +49,27 @@ def play_match(
         raise OptionError("a match needs at least two agents")
     specs = [parse_agent(name) for name in agents]
     pairs = list(itertools.combinations(range(len(agents)), 2))
-    games = whole_number("games", games, 1, MAX_MATCH_GAMES // len(pairs))
+    games = whole_number("`games`", games, 1, MAX_MATCH_GAMES // len(pairs))
     total = games * len(pairs)
     workers = min(thread_count(threads), total)
     share = max(MIN_MEMORY, memory_budget(memory) // workers)
-    options: dict[str, Any] = {"geometry": geometry, "threads": 1, "memory": share, "book": book}
-    solver = Solver(**options)
+    solver = Solver(geometry, threads=1, memory=share, book=book)
     referee = _Referee(
         geometry,
-        whole_number("seed", seed, 0),
-        whole_number("opening plies", opening_plies, 0, geometry.cells - 1),
-        math.inf if move_time is None else positive_seconds("move time", move_time),
+        whole_number("`seed`", seed, 0),
+        whole_number("`opening_plies`", opening_plies, 0, geometry.cells - 1),
+        math.inf if move_time is None else positive_seconds("`move_time`", move_time),
     )
-    # Compiled once here, the kernels are in the cache for every host.
-    prepare_agents(specs, solver)
+    for spec in specs:
+        if not spec.is_users_code:  # Compiled once here, the kernels are cached for every host.
+            spec.prepare(solver)
 
     played: dict[int, _Played] = {}
     numbers, stop = itertools.count(), Stop()
-    hosts = [HostProcess(specs, options) for _ in range(workers)]
+    hosts = [Host(solver) for _ in range(workers)]
 
     def work(worker: int) -> None:
+        _seat(hosts[worker], [Seat(spec, 0) for spec in specs])  # A bad agent is refused at once.
         while (number := next(numbers)) < total and not stop.is_set():
             a, b = pairs[number // games]
             played[number] = referee.play(hosts[worker], specs[a], specs[b], number % games)
@@ -99,15 +99,13 @@ class _Referee:
     opening_plies: int
     move_time: float
 
-    def play(self, host: HostProcess, a: AgentSpec, b: AgentSpec, game: int) -> _Played:
+    def play(self, host: Host, a: AgentSpec, b: AgentSpec, game: int) -> _Played:
         """A game depends on the seed and its number, and not on who else is in the match."""
         by_player = _SIDES[::-1] if game % 2 else _SIDES
         position = self._opening(Random(f"{self.seed} opening {game // 2}"))
         seeds = Random(f"{self.seed} game {game}")
         seconds, turns = dict.fromkeys(_SIDES, 0.0), dict.fromkeys(_SIDES, 0)
-        host.start()
-        for side, spec in zip(_SIDES, (a, b), strict=True):
-            host.call("seat", side, spec, seeds.getrandbits(32))
+        _seat(host, [Seat(spec, seeds.getrandbits(32)) for spec in (a, b)])
 
         winner = forfeit = None
         while not position.is_over and not forfeit:
@@ -115,8 +113,8 @@ class _Referee:
             choice, taken = self._ask(host, side, position)
             seconds[side] += taken
             turns[side] += 1
-            if isinstance(choice, Fault):
-                winner, forfeit = by_player[2 - position.player], choice.reason
+            if isinstance(choice, str):
+                winner, forfeit = by_player[2 - position.player], choice
             else:
                 position = position.play(choice)
                 winner = side if position.winner else None
@@ -126,7 +124,7 @@ class _Referee:
         return _Played(record, seconds, turns)
 
     def _opening(self, random: Random) -> Position:
-        """Random moves that leave no win on offer, for as long as there are any."""
+        """Random moves that leave no win in one. It stops early if there is no such move."""
         position = Position(self.geometry)
         for _ in range(self.opening_plies):
             columns = random.sample(position.legal_moves, len(position.legal_moves))
@@ -136,15 +134,25 @@ class _Referee:
             position = quiet
         return position
 
-    def _ask(self, host: HostProcess, side: str, position: Position) -> Answer:
-        started, patience = perf_counter(), self.move_time + _GRACE_SECONDS
+    def _ask(self, host: Host, side: str, position: Position) -> tuple[int | str, float]:
+        """The column, or else the reason for a forfeit; and the seconds taken."""
+        too_slow, started = f"it took more than {self.move_time:g} s", perf_counter()
+        host.ask(_SIDES.index(side), position)
         try:
-            answer: Answer = host.call("choose", side, position, patience=patience)
+            choice, seconds = cast(Answer, host.reply(self.move_time + _GRACE_SECONDS))
+        except TimeoutError:
+            host.end_process()
+            return too_slow, perf_counter() - started
         except HostEndedError:
-            answer = Answer(Fault("its process ended"), perf_counter() - started)
-        if answer.seconds > self.move_time:
-            return answer._replace(choice=Fault(f"it took more than {self.move_time:g} s"))
-        return answer
+            return "its process ended", perf_counter() - started
+        if seconds > self.move_time:
+            return too_slow, seconds
+        return choice.reason if isinstance(choice, AgentError) else choice, seconds
+
+
+def _seat(host: Host, seats: list[Seat]) -> None:
+    host.seat(seats)
+    host.reply()
 
 
 def _is_quiet(position: Position) -> bool:

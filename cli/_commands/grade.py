@@ -1,0 +1,58 @@
+"""`cnsolve grade`: marking an agent, or a model's predictions, against a dataset."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from cnsolve.cli import _options as options
+from cnsolve.cli._output.datasets import grade_table
+from cnsolve.cli._output.progress import stage_bars
+
+
+def grade(
+    dataset: options.Dataset,
+    agent: Annotated[
+        str | None, Option("--agent", metavar="NAME", help="The agent to grade, such as minimax.")
+    ] = None,
+    predictions: Annotated[
+        Path | None, Option("--predictions", metavar="FILE", help="A model's moves to grade.")
+    ] = None,
+    prediction_column: Annotated[
+        str | None,
+        Option("--prediction-column", metavar="NAME", help="The column with the predictions."),
+    ] = None,
+    column: options.Column = None,
+    split: Annotated[
+        str | None,
+        Option("--subset", metavar="SPLIT", help="Grade only on train, validation or test."),
+    ] = None,
+    rows: options.Rows = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+    zero_based: options.ZeroBased = False,
+    *,
+    game: options.Game,
+    resources: options.Resources,
+) -> None:
+    """Measure how often an agent, or a model's predictions, find the best move in a dataset."""
+    from cnsolve import data
+
+    with stage_bars() as progress, redirect_stdout(sys.stderr):  # The user's agent may print.
+        result = data.grade(
+            data.Dataset(dataset, geometry=game.given_geometry),
+            agent=agent,
+            predictions=predictions,
+            split=split,
+            rows=rows,
+            column=column,
+            prediction_column=prediction_column,
+            zero_based=zero_based,
+            seed=seed,
+            **resources.keywords,
+            progress=progress,
+        )
+    print(json.dumps(result.to_dict()) if as_json else grade_table(result))

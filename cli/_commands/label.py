@@ -1,0 +1,47 @@
+"""`cnsolve label`: labels for the user's own positions."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from cnsolve.cli import _options as options
+from cnsolve.cli._output.datasets import dataset_line
+from cnsolve.cli._output.progress import stage_bars
+
+
+def label(
+    source: Annotated[
+        Path, Argument(metavar="IN", help="Text, CSV, JSON Lines or Parquet; - for stdin.")
+    ],
+    out: Annotated[Path, Argument(metavar="OUT.parquet", help="The file to write.")],
+    column: options.Column = None,
+    skip_invalid: Annotated[
+        bool, Option("--skip-invalid", help="Set bad rows aside in OUT.invalid.jsonl.")
+    ] = False,
+    overwrite: options.Overwrite = False,
+    zero_based: options.ZeroBased = False,
+    scheduler: options.Scheduler = None,
+    *,
+    game: options.Game,
+    engine: options.Engine,
+    resources: options.Resources,
+) -> None:
+    """Add labels to your own positions, keeping their rows and columns. Run again to resume."""
+    from cnsolve import data
+
+    with stage_bars() as progress:
+        dataset = data.label(
+            source,
+            out,
+            geometry=game.given_geometry,
+            column=column,
+            zero_based=zero_based,
+            skip_invalid=skip_invalid,
+            **vars(engine),
+            overwrite=overwrite,
+            **resources.keywords,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    print(dataset_line(dataset))

@@ -1,0 +1,60 @@
+"""An analysis as a person reads it: the board, each column's score, the verdict and best play."""
+
+from typing import TYPE_CHECKING
+
+from cnsolve._game.notation import SYMBOLS
+from cnsolve.cli._output.boards import (
+    columns_in_words,
+    draw_position,
+    plies_in_words,
+    verdict_in_words,
+)
+
+if TYPE_CHECKING:
+    from cnsolve._analysis import Analysis
+
+
+def analysis_text(analysis: "Analysis", zero_based: bool) -> str:
+    position = analysis.position
+    drawing = draw_position(position, zero_based=zero_based, captions=_captions(analysis))
+    if position.is_over:
+        return f"{drawing}\n\nGame over: {verdict_in_words(analysis)}"
+
+    lines = [drawing, "", f"{SYMBOLS[position.player]} to move: {verdict_in_words(analysis)}"]
+    if analysis.value is not None and analysis.depth and not analysis.exact:
+        lines.append(
+            f"Estimate: {_value_in_brief(analysis.value)} for {SYMBOLS[position.player]}, "
+            f"looking {plies_in_words(analysis.depth)} ahead ({analysis.heuristic} heuristic)"
+        )
+    basis = "" if analysis.exact else " (estimated)"
+    best = columns_in_words(analysis.best_moves, zero_based=zero_based)
+    may_tie = analysis.exact and any(
+        bounds and bounds[0] < bounds[1] == analysis.score for bounds in analysis.move_bounds
+    )
+    lines.append(f"Best moves{basis}: {best}" + " (others may be as good)" * may_tie)
+    cut_short = len(analysis.line) < (analysis.plies_to_end or 0)
+    line = columns_in_words(analysis.line, zero_based=zero_based)
+    lines.append(f"Best line{basis}: {line}" + " ..." * cut_short)
+    return "\n".join(lines)
+
+
+def _captions(analysis: "Analysis") -> dict[str, list[str]]:
+    """Under each column its score; or, where that is not proven, its bounds and an estimate."""
+    bounds = analysis.move_bounds
+    captions = {}
+    if analysis.complete or any(score is not None for score in analysis.move_scores):
+        captions["score"] = [
+            "-" if each is None else str(each[0]) if each[0] == each[1] else "?" for each in bounds
+        ]
+    if any(each and each[0] < each[1] and each != analysis.score_bounds for each in bounds):
+        captions["at least"] = ["-" if each is None else str(each[0]) for each in bounds]
+        captions["at most"] = ["-" if each is None else str(each[1]) for each in bounds]
+    if analysis.move_values and not analysis.position.is_over:
+        captions["value" if analysis.complete else "estimate"] = [
+            "-" if value is None else _value_in_brief(value) for value in analysis.move_values
+        ]
+    return captions
+
+
+def _value_in_brief(value: float) -> str:
+    return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
