@@ -1,4 +1,4 @@
-"""The rules on bitboards. Most of these take one position, or one in each lane."""
+"""The rules on bitboards. Most functions take one position, or a vector with one in each lane."""
 
 from cnsolve._exact.layout import Layout
 from cnsolve._game.rules import Board
@@ -38,7 +38,7 @@ def from_lowest_up(layout: Layout, cells: Bits) -> Bits:
 
 @inline
 def line_starts(layout: Layout, discs: Bits, step: int) -> Bits:
-    """The first cell of every whole line of these discs, in the direction that `step` bits go."""
+    """The first cell of each complete line of these discs whose cells are `step` bits apart."""
     starts = discs & discs >> step
     for length in range(2, layout.connect - 1, 2):
         starts &= (discs & discs >> step) >> length * step
@@ -58,8 +58,8 @@ def has_line(layout: Layout, discs: Bits) -> bool:
 @inline
 def line_gaps(layout: Layout, discs: Bits, step: int) -> Bits:
     """The cells that would complete a line of these discs in one direction."""
-    # A gap has some of the other discs just before it and the rest just after it. Starting with
-    # all of them after it, each round admits one more before it.
+    # With lines of 4, a gap is the _ of _XXX, X_XX, XX_X or XXX_. Start with all the discs after
+    # the gap; each round adds the pattern with one more disc before it.
     others = layout.connect - 1
     run_before = discs << step
     gaps = discs >> others * step

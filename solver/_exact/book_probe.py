@@ -1,8 +1,8 @@
 """Looking a position up in an opening book, from inside the search.
 
-A book is records of a signed big-endian key and a signed byte, sorted by key. The key lists the
+A book is a sorted array of records: a signed big-endian key, then a signed byte. The key lists the
 columns from the left, each from the bottom: `10` for a disc of the first player, `11` for one of
-the second, `0` to end the column. One more `0` ends it.
+the second, `0` to end the column. One more `0` ends the key.
 """
 
 from cnsolve._exact.bitboard import mirrored
@@ -18,7 +18,7 @@ from cnsolve._jit.wide_types import Bits
 NOT_IN_BOOK = 1000
 
 _DISTANCE_BASE = 100
-"""The published 7x6 book holds a result's sign times this less the plies to the end."""
+"""The published 7x6 book holds distances, not scores: 100 - n for a win in n plies, or n - 100."""
 
 
 @subroutine
@@ -41,8 +41,8 @@ def book_score(layout: Layout, worker: Worker, mover: Bits, occupied: Bits) -> i
 def bound_from_parents(layout: Layout, worker: Worker, node: Node) -> int:
     """A lower bound for a position one ply past the book.
 
-    Lifting any top disc of the opponent's gives a parent, whose score is the best of its moves. So
-    the move to here was worth no more than that.
+    Taking back any top disc of the opponent's gives a parent that is in the book. The opponent's
+    move from there to here scored at most the parent's score, so we score at least its negative.
     """
     bound = -WIDEST
     if node.empty_cells + 1 == worker.book_empty_cells:

@@ -1,18 +1,23 @@
-"""The follow-up bound: what a player is sure of by always answering on top of the last disc.
+"""The follow-up bound: what a player is sure of by always playing on top of the last disc.
 
-Call the player who has just moved the *follower* and the one to move the *leader*. If the number of
-empty cells is even, the follower can always answer: on top of the leader's disc, or, where that was
-the first of a column with an odd number of empty cells, in another such column. So the follower is
-sure of every empty cell in a top-parity row, except those playable now. Give the leader the rest.
+The *follower* has just moved and the *leader* is to move. Here O follows, and wins at `*`:
 
-Three things then make a line of the leader's harmless:
+    + . + + +      +  a cell that O is sure to get
+    . X . . .      *  the same, and a threat of O's
+    O O O * .
+    X O X . X
 
-- It needs a cell that the follower is sure of.
-- The follower has a parallel line lower down in the same columns, which is complete first.
-- It needs a cell above a threat that the follower is sure of, where the game ends.
+With an even number of empty cells, the follower can always reply. Columns with an odd number come
+in pairs: when the leader first plays in one, the follower plays in another. Every other reply goes
+on top of the leader's disc. So the follower gets the empty cells of the top row and of every
+second row below it, except those that can be played now. Assume that the leader gets the rest.
 
-If the number of empty cells is odd, a threat of the follower's outside the top-parity rows mends
-that. It cuts an odd number of cells off its column, and becomes that column's top.
+The follower at least draws if each line of the leader's is harmless. It is harmless if it is above
+a parallel line of the follower's, which is complete first, or if it needs a cell above a threat
+that the follower is sure to get, where the game ends.
+
+With an odd number of empty cells, the follower needs a threat in one of the other rows. The odd
+number of cells above it are never played, which leaves an even number to play.
 """
 
 from cnsolve._exact.bitboard import from_lowest_up, line_starts
@@ -52,7 +57,7 @@ def follow_up_bound(layout: Layout, node: Node) -> Numbers:
 
 @inline
 def _lines(layout: Layout, follower: Bits, leader: Bits, step: int) -> tuple[Bits, Bits]:
-    """In one direction: the follower's lines, and those of the leader's with none below them."""
+    """In one direction: the follower's lines, and the leader's that are not above one of them."""
     own = line_starts(layout, follower, step)
     return own, line_starts(layout, leader, step) & ~from_lowest_up(layout, own)
 

@@ -1,4 +1,4 @@
-"""Where each cell is in a bitboard, and the masks that follow: constants to the kernels.
+"""Where each cell is in a bitboard, and the masks that follow. Kernels see them as constants.
 
 Cells run column by column, from the bottom. A spare bit tops each column and is never a disc, so
 no line wraps round and no carry crosses into the next column. On 7x6:
@@ -20,7 +20,7 @@ from cnsolve._jit.constants import BitsValue, Constants, NumbersValue
 from cnsolve._jit.wide_types import WORD_BITS, Bits, Numbers, rounded_lanes
 
 FACT_BITS = 20
-"""The bits of a table entry that hold what is known. The rest hold most of the key."""
+"""The bits of a transposition table entry that hold bounds and effort. The rest hold key bits."""
 IMPLIED_KEY_BITS = 12
 """The bits of a key that an entry leaves out, because its place in the table implies them."""
 
@@ -63,12 +63,12 @@ class Layout(Constants):
 
     @property
     def first_column(self) -> Bits:
-        """Spare bit included."""
+        """The cells of the leftmost column, and its spare bit."""
         return BitsValue(self._words, self._column(0))
 
     @property
     def columns(self) -> Bits:
-        """Each column in its own lane."""
+        """A vector whose lane i holds the mask of column i."""
         padding = (0,) * (self._lanes - self.width)
         return BitsValue(self._words, (*map(self._column, range(self.width)), *padding))
 
@@ -78,17 +78,17 @@ class Layout(Constants):
 
     @property
     def off_centre(self) -> Numbers:
-        """Each lane's distance from the middle, in half columns."""
+        """Each column's distance from the middle, in half columns: 6 4 2 0 2 4 6 on 7x6."""
         return NumbersValue(tuple(abs(2 * lane + 1 - self.width) for lane in range(self._lanes)))
 
     @property
     def word(self) -> Bits:
-        """A model of one word."""
+        """A zero of one word, passed to functions that need to be told a width."""
         return BitsValue(1, 0)
 
     @property
     def entry(self) -> Bits:
-        """A model of a table entry."""
+        """Likewise, a zero as wide as a table entry."""
         return BitsValue(self.entry_words, 0)
 
     @property
@@ -97,12 +97,12 @@ class Layout(Constants):
 
     @property
     def bucket_entries(self) -> int:
-        """How many entries of the far table a position may use."""
+        """The entries in a bucket of the far table. A position may use any in its bucket."""
         return 2 if self.entry_words == 1 else (self.bucket_words - 1) // self.entry_words
 
     @property
     def bucket_words(self) -> int:
-        """A power of two. Entries of several words leave the last word for a version count."""
+        """A power of two. If entries take several words, the last word is a version count."""
         return 2 if self.entry_words == 1 else 1 << (2 * self.entry_words).bit_length()
 
     @property

@@ -1,4 +1,4 @@
-"""The moves that a node has yet to search. Each lane holds a priority, with its column below it."""
+"""The moves that a node has yet to search: a vector with `priority << 5 | column` in each lane."""
 
 from cnsolve._exact.layout import Layout
 from cnsolve._jit.decorators import inline
@@ -9,7 +9,7 @@ NO_MOVE = -(1 << 30)
 
 _COLUMN_BITS = 5
 _PUT_OFF = 1 << 28
-"""Far more than any priority."""
+"""Subtracted from a postponed move. It is far larger than any priority."""
 
 
 @inline

@@ -1,4 +1,4 @@
-"""A position as the search holds it: one, or a node's children with one in each lane."""
+"""A position as the search holds it. The same type holds all its children, one in each lane."""
 
 from typing import NamedTuple
 
@@ -50,16 +50,16 @@ def one_of(children: Node, column: int) -> Node:
 
 @inline
 def cells_left_over(target: int) -> int:
-    """A test for an early win or loss is decided while about this many cells are still empty."""
+    """About how many cells are still empty when a search for this target score can stop."""
     return 2 * max(target - 1, -target)
 
 
 @inline
 def key_of(layout: Layout, node: Node, or_mirror_image: bool) -> Bits:
-    """A number that no other position has; or the smaller of that and its mirror image's.
+    """The position's unique key. With `or_mirror_image`, the smaller of it and its mirror image's.
 
-    A column of height h adds 2**h - 1 to the mover's discs in it, which are below 2**h. So the
-    sum gives both the height and the discs, and stays clear of the next column.
+    In a column of h discs, `occupied` is 2**h - 1 and `mover` is less than 2**h. So their sum tells
+    both the height and the mover's discs, and never carries into the next column.
     """
     key = node.mover + node.occupied
     if or_mirror_image:

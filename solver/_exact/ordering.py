@@ -9,7 +9,7 @@ from cnsolve._jit.lanes import count, where
 from cnsolve._jit.wide_types import Bits, Numbers
 
 _LAST_PLIES = 10
-"""So near the end of a search, a good order costs more than it saves."""
+"""This close to the end of a search, the full set of features costs more than it saves."""
 _NEARBY = 4
 """Two columns, in the half columns of `Layout.off_centre`."""
 
@@ -25,9 +25,9 @@ def priorities(
     own, opponents, empty = node.mover, children.mover, layout.all_cells & ~node.occupied
     threats, playable = children.opponent_threats, playable_cells(layout, children.occupied)
 
-    # A threat just above one of the opponent's never comes into play.
+    # A threat just above one of the opponent's seldom matters, since theirs is reached first.
     live_threats = threats & ~(node.opponent_threats << 1)
-    # The rows that the mover gets when the rest of the board fills up in turn.
+    # The rows that the mover gets if the players fill the rest of the board in turn.
     own_rows = layout.top_parity_rows if node.empty_cells & 1 else ~layout.top_parity_rows
     priority = (
         count(live_threats) * weight.threats[test]
@@ -59,7 +59,7 @@ def priorities(
 
 @inline
 def _open_lines(layout: Layout, cell: Bits, discs: Bits, empty: Bits, started: bool) -> Numbers:
-    """About how many lines through a cell, verticals aside, these discs can still complete.
+    """Roughly how many rows and diagonals through a cell these discs can still complete.
 
     With `started`, only lines that already hold one of the discs count.
     """

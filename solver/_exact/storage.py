@@ -21,7 +21,7 @@ _NEVER = 1 << 30
 
 
 class Storage:
-    """Owns the arrays whose addresses the workers hold, so it must outlive every search."""
+    """Workers hold raw addresses into this object's arrays, so it must outlive every search."""
 
     def __init__(self, layout: Layout, threads: int, memory: int, book: Book | None) -> None:
         self._layout, self._book = layout, book
@@ -40,7 +40,7 @@ class Storage:
 
     @contextmanager
     def workers(self, count: int, stop: Stop, *, as_team: bool) -> Iterator[list[Worker]]:
-        """Lends workers whose node counts are 0. Each is an array of one record."""
+        """Lends `count` workers, with their node counts reset. Each is an array of one record."""
         with self._lock:
             lent = [self._idle.pop() if self._idle else self._new_worker() for _ in range(count)]
         addresses = [worker.ctypes.data for worker in lent]
@@ -75,5 +75,5 @@ class Storage:
 
 
 def _table_size(memory: int, bytes_each: int) -> int:
-    """The largest power of two that fits, but no fewer than an entry's index needs."""
+    """How many items fit, rounded down to a power of two, but at least SMALLEST_TABLE."""
     return 1 << max(memory // bytes_each, SMALLEST_TABLE).bit_length() - 1

@@ -1,15 +1,15 @@
-"""The two tables of bounds already proven.
+"""The two transposition tables, which hold bounds on scores that are already proven.
 
 Most nodes are near the end of the game and cheap to search again, so waiting for main memory would
 cost more than it saves. They go in the *near* table, which is a thread's own and small enough to
 stay in the processor's cache. The rest go in the *far* table, which is large and shared.
 
-An entry identifies its position exactly. It holds the key but for its lowest bits, and those are
-xor-ed into the entry's index, from which the rest of the key would recover them:
+An entry identifies its position exactly. It stores the key without its lowest bits. Those bits are
+xor-ed into the index, so two keys that differ only there never share an entry:
 
     | key >> IMPLIED_KEY_BITS | effort: 4 bits | upper bound: 8 bits | lower bound: 8 bits |
 
-That holds at every table size, so the far table grows by just using more of its memory.
+That is true at every table size, so the far table can grow without moving or clearing entries.
 """
 
 from typing import NamedTuple
@@ -32,7 +32,7 @@ from cnsolve._jit.memory import (
 from cnsolve._jit.wide_types import Bits, Numbers
 
 SMALLEST_TABLE = 1 << IMPLIED_KEY_BITS
-"""In buckets, or for the near table in entries."""
+"""The fewest buckets (near table: entries) whose index has room for the implied key bits."""
 NEAR_PLIES = 20
 """Positions at most this far from the end of their search go in the near table."""
 
@@ -40,7 +40,7 @@ _GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
 _EFFORT_SHIFT = 16
 _MOST_EFFORT = 15
 _STORES_AN_ENTRY = 4
-"""Most entries are never needed again, so a table does well long after it is first full."""
+"""The far table grows only after this many stores per entry, since most are never read again."""
 
 
 class Place(NamedTuple):
@@ -48,7 +48,7 @@ class Place(NamedTuple):
 
     near: bool
     address: Bits
-    """Of its entry in the near table, or of its bucket in the far table."""
+    """The address of its entry in the near table, or of its bucket in the far table."""
     tag: Bits
     """The part of its key that an entry holds."""
 
@@ -78,7 +78,7 @@ def locate(layout: Layout, worker: Worker, node: Node) -> Place:
 
 @inline
 def look_up(layout: Layout, place: Place) -> tuple[Numbers, Numbers]:
-    """The lower and upper bound stored. Where there is none, it is wider than any score."""
+    """The stored lower and upper bound. A missing one is -WIDEST or WIDEST, beyond any score."""
     near, address, tag = place
     if near:
         entry = load_bits(address, layout.entry)
@@ -97,7 +97,7 @@ def look_up(layout: Layout, place: Place) -> tuple[Numbers, Numbers]:
 def remember(
     layout: Layout, worker: Worker, node: Node, bound: int, is_lower: bool, nodes: int
 ) -> None:
-    """Stores a bound that took so many nodes to prove, keeping the position's other bound."""
+    """Stores one bound and keeps the position's other one. `nodes` is what it cost to prove."""
     near, address_bits, tag = locate(layout, worker, node)
     address = as_number(address_bits)
     if near:
@@ -121,9 +121,9 @@ def remember(
 
 @inline
 def _version(layout: Layout, bucket: Bits) -> Bits:
-    """A count that is odd during a write, so that a reader can tell if an entry was torn.
+    """A count that is odd during a write, so that a reader can detect a half-written entry.
 
-    An entry of one word cannot be torn, and its bucket has no count.
+    An entry of one word is written in one step, so its bucket needs no count.
     """
     if layout.entry_words == 1:
         return bucket & 0
@@ -159,7 +159,7 @@ def _updated(entry: Bits, tag: Bits, bound: int, is_lower: bool, effort: int) ->
 
 @inline
 def _grow_when_crowded(layout: Layout, worker: Worker) -> None:
-    """Starting small keeps easy jobs in cache, and spares them the first touch of much memory."""
+    """The far table starts small, so that easy jobs stay in cache and cause few page faults."""
     worker.far_stores += worker.far_writers  # The other threads store about as often.
     mask = load_word(worker.far_mask_address)
     crowded = worker.far_stores > mask * layout.bucket_entries * _STORES_AN_ENTRY

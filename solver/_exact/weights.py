@@ -5,7 +5,7 @@ They decide only how many nodes are searched, never a score.
 
 import numpy as np
 
-# A weight for each kind of test: to put off a loss, to draw, to win, and to win early.
+# One weight for each kind of target score: below 0 (delay a loss), 0, 1, and above 1 (win early).
 WEIGHTS = {
     "threats": (460, 689, 659, 549),
     "threat_on_own_row": (414, 402, 338, 281),
