@@ -1,4 +1,4 @@
-"""Readying the process for whatever it was started with: its streams, limits and Ctrl-C."""
+"""Setting the process up to cope with closed streams, a low `ulimit -v` and Ctrl-C."""
 
 import io
 import os
@@ -18,7 +18,7 @@ interrupted = threading.Event()
 
 
 class _Unfailing(io.FileIO):
-    """For stderr: the work must go on, though nobody can hear of it."""
+    """Ignores write errors, so that a closed or full stderr does not stop the work."""
 
     def write(self, content: Any) -> int:
         try:
@@ -28,7 +28,7 @@ class _Unfailing(io.FileIO):
 
 
 def prepare_streams() -> None:
-    """A closed stream becomes an empty one, and text that the locale lacks is escaped."""
+    """Points closed streams at the null device, and escapes text that the locale cannot encode."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             descriptor = os.open(os.devnull, os.O_RDWR)
@@ -44,7 +44,7 @@ def prepare_streams() -> None:
 
 
 def watch_for_ctrl_c() -> None:
-    """Imports and the compiler can swallow a KeyboardInterrupt, or turn it into another error."""
+    """Makes sure that Ctrl-C exits. Imports and numba can swallow or disguise its exception."""
 
     def interrupt(*_: object) -> None:
         interrupted.set()
@@ -57,14 +57,14 @@ def watch_for_ctrl_c() -> None:
 
 
 def fit_address_space() -> None:
-    """With too little, the libraries abort or hang as they load."""
+    """Refuses a `ulimit -v` so low that the libraries would abort or hang as they load."""
     if sys.platform != "win32":
         import resource
 
         limit, _ = resource.getrlimit(resource.RLIMIT_AS)
         if limit == resource.RLIM_INFINITY:
             return
-        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own reserves 1GB.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's reserves 1GB.
         if limit < MIN_ADDRESS_SPACE:
             raise CnsolveError(
                 f"at least {MIN_ADDRESS_SPACE >> 20}MB of address space is needed, "

@@ -28,7 +28,7 @@ def to_pettingzoo(boards: ArrayLike, geometry: Geometry = STANDARD) -> dict[str,
 def from_pettingzoo(
     observation: Mapping[str, ArrayLike] | ArrayLike, geometry: Geometry = STANDARD
 ) -> Boards:
-    """The flat board of the mover's observation: the dictionary, or its `observation` array."""
+    """A flat board from the mover's observation: the dictionary, or its `observation` array."""
     array = observation["observation"] if isinstance(observation, Mapping) else observation
     planes, is_single = _planes(array, (geometry.height, geometry.width, 2))
     own, other = planes[..., 0], planes[..., 1]
@@ -47,7 +47,7 @@ def to_openspiel(boards: ArrayLike, geometry: Geometry = STANDARD) -> NDArray[np
 
 
 def from_openspiel(tensor: ArrayLike, geometry: Geometry = STANDARD) -> Boards:
-    """The flat board of an observation tensor, itself flat or not."""
+    """A flat board from an observation tensor, which may be flat or `(3, height, width)`."""
     planes, is_single = _planes(tensor, (3, geometry.height, geometry.width))
     if (planes.sum(axis=1) != 1).any():
         raise PositionError("each cell must be set in exactly one plane")

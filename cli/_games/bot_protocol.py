@@ -1,4 +1,4 @@
-"""The Riddles.io protocol, and its older dialect from TheAIGames: what the referee has said."""
+"""Parsing a referee's lines, in the Riddles.io protocol or its older dialect from TheAIGames."""
 
 import re
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ _OLDER_SIZES = ("field_columns", "field_rows")
 
 @dataclass
 class Referee:
-    """What the referee has told the bot. Times are in seconds, and start as Riddles.io's own."""
+    """What the referee has told the bot. Times are in seconds, with Riddles.io's defaults."""
 
     geometry: Geometry
     bank: float = 10
@@ -45,14 +45,14 @@ class Referee:
             case ["update", "game", "field", *cells]:
                 self._field = "".join(cells)
             case ["action", "move", *rest]:
-                # A request that has lost its deadline is answered as if time were short.
+                # If the request does not say how much time is left, assume one increment.
                 has_deadline = rest and _is_number(rest[0])
                 self.bank = int(rest[0]) / 1000 if has_deadline else self.increment
                 return True
         return False
 
     def position(self) -> Position:
-        """The last field, with the bot to move. Only the engine checks that a game can reach it."""
+        """The last board sent, with the bot to move. The engine checks whether it is valid."""
         cells = re.split("[,;]", self._field.rstrip(",;")) if self._field else []
         if len(cells) != self.geometry.cells:
             raise PositionError(

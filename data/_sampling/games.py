@@ -1,4 +1,4 @@
-"""Random games, careful or not. A game's line stops before any move that would finish it."""
+"""Games for the `careful` and `random` samplers. Each stops before a move that would end it."""
 
 from typing import Protocol
 
@@ -20,21 +20,21 @@ from cnsolve._game.rules import (
 from cnsolve._jit.decorators import kernel, subroutine
 
 _TAKE_BACKS = 24
-"""How often a game that ends too early is wound back. Late plies of large boards need it."""
+"""How often a game that ends too early may undo moves and retry, so as to reach late plies."""
 
 
 class Players(Protocol):
     patience: int
-    """How many games in a row may bring nothing new at a ply before it counts as dry."""
+    """After this many games in a row with no new position at a ply, that ply counts as *dry*."""
     games_at_once: int
-    """The fewest games worth asking for."""
+    """The smallest batch of games that is worth a call to `play_on`."""
 
     def play_on(self, lines: Lines, dice: Hashes, goal: int, last: int) -> None:
         """Continues each line, to the ply `goal` if it can, and no further than `last`."""
 
 
 class RandomPlayers:
-    """Play any legal move with the chance `randomness`, and otherwise a careful one."""
+    """Each move is uniformly random with probability `randomness`, and otherwise careful."""
 
     patience = 500
     games_at_once = 16

@@ -1,4 +1,4 @@
-"""Taking new positions out of games, as far as each ply still needs them."""
+"""Picking unseen positions out of games, at the plies that still need rows."""
 
 from typing import NamedTuple
 
@@ -29,9 +29,9 @@ def pick_rows(
     rules: PickingRules,
     dice: Hashes,
 ) -> Lines:
-    """The lines of the positions picked, game by game. Lowers `need` and adds to `seen`.
+    """Returns the moves that lead to each position picked. Lowers `need[ply]`, and adds to `seen`.
 
-    No game gives a position before its entry in `first_plies`.
+    Game i gives no position before the ply `first_plies[i]`.
     """
     most = int(need.clip(max=len(games)).sum())
     seen.make_room(most)
@@ -75,7 +75,7 @@ def _pick(
         for turn in range(on_offer):
             if count - first_of_game == rules.rows_per_game:
                 break
-            # The lowest ply has first refusal, so a cap never makes it look dry.
+            # Try the lowest ply first. If `rows_per_game` skipped it, it would seem exhausted.
             if turn > 0 and on_offer > rules.rows_per_game:
                 other = turn + roll(dice, on_offer - turn)
                 plies[turn], plies[other] = plies[other], plies[turn]

@@ -1,4 +1,4 @@
-"""Drawing distinct positions, evenly over the plies as far as positions exist."""
+"""Drawing distinct positions, spread as evenly over the plies as their numbers allow."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _FEW_MISSES = 16
 
 @dataclass(frozen=True)
 class Sources:
-    """Where positions come from: from play, and at plies where play runs dry, from the census."""
+    """Positions come from games or, once those find none new, from the census (a list of all)."""
 
     geometry: Geometry
     openings: Lines
@@ -33,7 +33,7 @@ class Sources:
 
 
 class Sampler:
-    """One draw of positions that are not in `seen`. It depends on nothing but its arguments."""
+    """Draws positions that are not in `seen`. The same arguments give the same positions."""
 
     def __init__(self, sources: Sources, seen: PositionSet, seed: str) -> None:
         self._sources = sources
@@ -51,7 +51,7 @@ class Sampler:
         """The plies that fell short although more positions may exist."""
 
     def draw(self, rows: int, most: Counts) -> Iterator[Lines]:
-        """Lines of `rows` positions, or of all that can be found; at most `most[ply]` of a ply."""
+        """Yields the moves of `rows` positions, or of all it finds; at most `most[ply]` per ply."""
         most = most.copy()
         most[: lengths(self._sources.openings).min()] = 0
         while (drawn := self.counts.sum()) < min(rows, most.sum()):
@@ -66,7 +66,7 @@ class Sampler:
                     yield lines
 
     def _play(self, ply: int, need: Counts) -> Lines:
-        """Plays games that aim for this ply, the lowest in need, and serve the higher ones too."""
+        """Plays games for `ply`, the lowest that needs rows, and uses their later plies too."""
         sources, players = self._sources, self._sources.players
         assert players is not None
         most_games = (1 << 19) // sources.geometry.cells**2  # Ctrl-C waits for these.

@@ -1,4 +1,4 @@
-"""Filters that need labels. They sample in rounds, until enough rows of each class have passed."""
+"""`--decisive` and `--balance`. They need labels, so rows are sampled and labelled in rounds."""
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +9,7 @@ from cnsolve.data._sampling.shares import even_shares
 from cnsolve.data._storage.schema import is_decisive, to_numpy
 
 _RAREST = 200
-"""A class that fewer than one in this many positions of a ply fall into is not searched for."""
+"""Stop looking for a class if it has fewer than one in this many of its ply's positions."""
 _BENEFIT_OF_DOUBT = 5
 _MOST_GROWTH = 16
 
@@ -17,13 +17,13 @@ _MOST_GROWTH = 16
 class Selection:
     """Counts labelled rows by class, says what more to sample, and then which rows to keep.
 
-    A class is a ply or, when balancing, an outcome at a ply.
+    A *class* is a ply or, when balancing, an outcome at a ply, such as the draws at ply 20.
     """
 
     def __init__(self, cells: int, rows: int, decisive: bool, balance: bool) -> None:
         self._rows = rows
         self._decisive = decisive
-        # Where every move loses, the choice of move changes nothing.
+        # A lost position is never decisive, since every move loses.
         self._outcomes = ([1, 0] if decisive else [1, 0, -1]) if balance else []
         self._tried = np.zeros(cells, np.int64)
         self._asked = np.zeros(cells, np.int64)
@@ -47,14 +47,14 @@ class Selection:
         return more
 
     def shares(self) -> Counts:
-        """The rows that each class is to give: even over outcomes first, and then over plies."""
+        """How many rows to keep of each class: divided evenly among outcomes, then among plies."""
         too_rare = self._tried > _RAREST * (self._passed + _BENEFIT_OF_DOUBT)
         most = np.where(self._exhausted | too_rare, self._passed, self._rows)
         totals = even_shares(self._rows, most.sum(axis=1))
         return np.array([even_shares(*each) for each in zip(totals, most, strict=True)])
 
     def kept(self, table: pa.Table) -> pa.Table:
-        """The rows of this table, the next in order, whose class is not yet full."""
+        """The rows whose class still has room. Call it once on each table, in order."""
         classes, kept = self._classes(table), self._kept.reshape(-1)
         room = self.shares().reshape(-1) - kept
         keep = np.zeros(len(table), np.bool_)

@@ -8,9 +8,9 @@ from cnsolve.data._sampling.picking import Counts
 
 
 def even_shares(total: int, most: Counts, least: Counts | int = 0) -> Counts:
-    """Shares within the bounds that are as equal as can be, and add up to `total` if `most` does.
+    """Divides `total` as evenly as the bounds allow: 9 with `most=[2, 9, 9]` gives `[2, 4, 3]`.
 
-    Like water in a basin, they rise to one level; the first shares get what is left over.
+    The first shares get any remainder. If `most` adds up to less than `total`, so do the shares.
     """
     levels = range(int(most.max()) + 1)
     level = bisect_right(levels, total, key=lambda each: np.clip(each, least, most).sum()) - 1

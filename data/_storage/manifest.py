@@ -1,4 +1,4 @@
-"""The list of a folder's shards with their checksums. It is written last, so it marks the end."""
+"""The list of a folder's shards and checksums. Written last, it shows that the folder is whole."""
 
 import json
 from collections.abc import Iterator
@@ -58,7 +58,7 @@ class Manifest:
 
 
 def parquet_files(folder: Path) -> list[Path]:
-    """The files that a Parquet reader would take for this folder's data."""
+    """The files that a Parquet reader would load when given this folder."""
     return sorted(
         path
         for path in folder.rglob("*.parquet")

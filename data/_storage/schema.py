@@ -22,7 +22,7 @@ ANSWER_COLUMNS: dict[LabelKind, tuple[str, ...]] = {
     "weak": ("move_outcomes",),
     "depth": ("move_values", "value", "proven"),
 }
-"""What the engines work out, the column with an entry for each move first."""
+"""The columns that the engines compute. In each tuple, the first has an entry for each move."""
 
 PER_MOVE_COLUMNS = ("move_scores", "move_outcomes", "move_values", "legal", "policy")
 
@@ -50,7 +50,7 @@ def label_kind(names: Collection[str]) -> LabelKind | None:
 
 
 def label_columns(geometry: Geometry, boards: Boards, answers: Columns) -> Columns:
-    """Every column after `board`, in order."""
+    """Derives every column after `board`, in the file's order, from the engine's answers."""
     kind = label_kind(answers)
     assert kind is not None
     per_move = answers[ANSWER_COLUMNS[kind][0]]
@@ -79,7 +79,7 @@ def _final_scores(geometry: Geometry, boards: Boards) -> list[int]:
 
 
 def playable(per_move: NDArray[Any]) -> NDArray[np.bool_]:
-    """From move scores, move outcomes or move values."""
+    """Which columns can be played, given move scores, move outcomes or move values."""
     return np.asarray(~np.isnan(per_move) if per_move.dtype.kind == "f" else per_move != UNPLAYABLE)
 
 
@@ -109,7 +109,7 @@ def _highest(per_move: NDArray[Any], among: NDArray[np.bool_]) -> NDArray[np.boo
 
 
 def to_arrow(array: NDArray[Any]) -> pa.Array:
-    """A plain column from one dimension, and a column of fixed-size lists from two."""
+    """A 1-D array becomes a plain column, and a 2-D array a column of fixed-size lists."""
     values = pa.array(array.reshape(-1))
     return values if array.ndim == 1 else pa.FixedSizeListArray.from_arrays(values, array.shape[1])
 
@@ -122,7 +122,7 @@ def to_numpy(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
 
 
 def in_our_types(geometry: Geometry, table: pa.Table) -> pa.Table:
-    """The table with the types that we write, which saving it through other tools may widen."""
+    """Casts the columns back to the types that we write, which other tools may have widened."""
     for index, name in enumerate(table.column_names):
         if name not in COLUMN_TYPES and name not in TEXT_COLUMNS:
             continue

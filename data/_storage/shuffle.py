@@ -1,4 +1,4 @@
-"""Sorting any number of rows by a hash, in bounded memory."""
+"""Shuffling any number of rows in bounded memory, by sorting them on a hash."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -11,7 +11,7 @@ from cnsolve.data._storage.schema import to_numpy
 from cnsolve.data._storage.workspace import Workspace
 
 RANK = "rank"
-"""The uint64 column to sort by. It is dropped on the way out."""
+"""The uint64 column to sort by. The sorted tables do not include it."""
 
 _ROWS_IN_MEMORY = 1 << 17
 _MOST_BITS_A_PASS = 6
@@ -21,7 +21,7 @@ _COMPRESSED = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
 def in_rank_order(
     tables: Iterable[pa.Table], rows: int, work: Workspace, bits_used: int = 0
 ) -> Iterator[pa.Table]:
-    """Too many rows for memory are dealt into piles by the rank's top bits, and each is sorted."""
+    """Sorts by RANK. Large inputs are first dealt into piles on disk, by the rank's top bits."""
     if rows <= _ROWS_IN_MEMORY:
         table = pa.concat_tables(tables).combine_chunks()
         yield table.drop_columns(RANK).take(np.argsort(to_numpy(table[RANK]), kind="stable"))

@@ -1,4 +1,4 @@
-"""Which split a position is in. That depends on the position and the proportions, and no more."""
+"""Which split a position is in. That depends only on the position and the proportions."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ _HASH_BITS = 32
 
 
 def parse_split(split: str | Sequence[float]) -> list[float]:
-    """The three shares, adding up to 1, of proportions such as `90/5/5`."""
+    """Turns proportions such as `90/5/5` into shares that add up to 1: `[0.9, 0.05, 0.05]`."""
     parts = split.split("/") if isinstance(split, str) else [str(part) for part in split]
     if len(parts) == 3 and all(re.fullmatch(r"\s*[0-9]*\.?[0-9]+\s*", part[:99]) for part in parts):
         weights = [Fraction(part[:99]) for part in parts]

@@ -1,4 +1,4 @@
-"""The value of a position at the horizon: its windows, already summed, plus its threats."""
+"""The heuristic value of a leaf: the grid's running total for windows, plus a term for threats."""
 
 import math
 
@@ -9,7 +9,7 @@ from cnsolve._jit.decorators import inline
 from cnsolve._support.limits import MAX_SIDE
 
 _WHOLE = math.lcm(*range(1, MAX_SIDE + 1))
-"""Fractions are summed as whole parts of this, so that equal sums tie exactly."""
+"""A common denominator for the fractions 1/k. Summing integers lets equal sums tie exactly."""
 
 _ALTERNATE_LEVELS = 0x55555
 _ABOUT_TO_WIN = 10_000
@@ -17,7 +17,7 @@ _ABOUT_TO_WIN = 10_000
 
 @inline
 def evaluate(grid: Grid) -> float:
-    """For the grid's viewer."""
+    """The value for `grid.viewer`, the player at the root of the search."""
     total = float(grid.totals[grid.discs])
     if grid.threat_rule == ThreatRule.BY_DROPS.value:
         return total + _threats_by_drops(grid) / _WHOLE
@@ -43,9 +43,10 @@ def _threats_by_drops(grid: Grid) -> int:
 def _threats_by_parity(grid: Grid) -> int:
     """Guesses who will be forced to play beneath the other's threat once the board fills up.
 
-    The closer is the player who would place the last disc, and the opener is the other. Rows are
-    odd or even by how many lie above them. By always replying in the same column the closer gets
-    every even row, so the opener needs odd threats, and each of those passes the burden back.
+    The *closer* is the player who would place the last disc, and the *opener* is the other. A row
+    is odd or even by how many rows lie above it. By always replying in the same column, the closer
+    gets every even row. So the opener needs a threat in an odd row: that takes an odd number of
+    cells out of play, which changes who runs out of safe moves first.
     """
     closer = player_to_move(grid.cells - 1)
     opener = opponent(closer)
@@ -55,8 +56,8 @@ def _threats_by_parity(grid: Grid) -> int:
         openers, closers = threats_in(grid, column, opener), threats_in(grid, column, closer)
         if openers | closers == 0:
             continue
-        # A threat that is playable now will be blocked now. One that lies just above the other
-        # player's never comes into play.
+        # A threat that is playable now will be blocked now. One just above the other player's
+        # threat is ignored, since theirs is reached first.
         openers_now, closers_now = openers_now + (openers & 1), closers_now + (closers & 1)
         openers, closers = openers & ~1, closers & ~1
         openers, closers = openers & ~(closers << 1), closers & ~(openers << 1)
@@ -99,13 +100,13 @@ def _lowest(threats: int) -> int:
 
 @inline
 def _has_stack(own: int, other: int) -> bool:
-    """Whether filling the column forces a win: two own threats in a row, and none of the other's
-    up to there."""
+    """Whether filling the column forces a win: one own threat is directly above another, and the
+    other player has none at or below the lower one."""
     stack = _lowest(own & own >> 1)
     return stack != 0 and other & (2 * stack - 1) == 0
 
 
 @inline
 def _about_to_win(movers: int, others: int) -> int:
-    """For the mover, given how many threats each side could play now."""
+    """The mover wins with one playable threat, and otherwise loses to two of the opponent's."""
     return _ABOUT_TO_WIN if movers else -_ABOUT_TO_WIN if others > 1 else 0

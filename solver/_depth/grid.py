@@ -1,6 +1,7 @@
 """Connect-N for the search: the flat board, with its windows and threats kept up to date.
 
-A move is the cell that a disc lands in. A threat is an empty cell that would complete a line.
+A move is the cell that a disc lands in. A window is `connect` cells in a row (window_codes.py). A
+threat is an empty cell that would complete a line.
 """
 
 from typing import Annotated
@@ -38,7 +39,7 @@ class Grid:
     """Each window's first cell, and the step to its next."""
     link_counts: Annotated[Int8s, _MAX_CELLS]
     links: Annotated[Int16s, _MAX_CELLS, _MAX_WINDOWS_OF_CELL, 3]
-    """For each window through a cell: its number, and the marks of players 1 and 2."""
+    """For each window through a cell: its number, and what each player adds to its code."""
 
     # Fixed by the heuristic.
     threat_rule: int
@@ -59,7 +60,7 @@ class Grid:
     totals: Annotated[Int64s, _MAX_CELLS + 1]
     """The worth of all windows and discs."""
     threats: Annotated[Int32s, _MAX_CELLS + 1, 2, MAX_SIDE]
-    """For each player and column, a bit for each level. Bits below the column's top are stale."""
+    """For each player and column, a bit for each level. The bits of filled cells are stale."""
 
 
 def key_words(geometry: Geometry) -> int:
@@ -196,8 +197,8 @@ def landing(grid: Grid, column: int) -> int:
 def list_moves(grid: Grid, depth: int, moves: Int16s) -> int:
     """Centre first, leaving out moves that cannot be better than one that is listed.
 
-    Nothing beats winning now. If the search will see the reply, nothing is worse than losing to
-    it, which every move does that fails to block a threat, or that lands just below one.
+    A move that wins at once is listed alone. If the search is deep enough to see the reply, a move
+    that fails to block a threat, or lands just below one, loses at once and so is never better.
     """
     mover = player_to_move(grid.discs)
     count, block, last_resort = 0, -1, -1

@@ -23,7 +23,7 @@ _OUT_OF_RANGE = (
 
 
 def compiled(name: str, function: Callable[..., Any], *example_arguments: object) -> Any:
-    """A user's function, jitted if it is not yet, and known to compile for such arguments."""
+    """Jits a user's function if need be, and checks that it compiles for arguments like these."""
     with explained(name):
         dispatcher: Any = (
             function if is_jitted(function) else numba.njit(boundscheck=True)(function)
@@ -34,7 +34,7 @@ def compiled(name: str, function: Callable[..., Any], *example_arguments: object
 
 @contextmanager
 def explained(what: str) -> Iterator[None]:
-    """Turns numba's pages into one line. They remain as the error's cause."""
+    """Turns numba's long error into a one-line OptionError, with the original as its cause."""
     try:
         yield
     except (NumbaError, TypeError) as error:

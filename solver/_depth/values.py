@@ -1,7 +1,7 @@
 """Values inside the search, and how they are reported.
 
-Inside, a win on the k-th ply from the root is `WIN - k`, far above any heuristic, so that no
-estimate outranks a proven result. Outside it is `1,000,000 / (k + 1)`.
+In the search, a win on the k-th ply from the root is `WIN - k`. That is far above any heuristic, so
+no estimate outranks a proven result. Users see the same win as `1,000,000 / (k + 1)`.
 """
 
 from typing import Any

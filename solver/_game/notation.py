@@ -1,4 +1,4 @@
-"""The syntax of move strings and grids. Whether they are legal is for `Position` to say."""
+"""The syntax of move strings and grids. `Position` checks whether they are legal."""
 
 import json
 import re
@@ -39,14 +39,14 @@ def format_rows(geometry: Geometry, cells: Sequence[int]) -> list[str]:
 
 
 def is_comment(line: str) -> bool:
-    """A spreadsheet's errors, such as #REF!, are bad rows and not comments."""
+    """Whether a line is a # comment. A spreadsheet error such as #REF! is a bad row instead."""
     return bool(_COMMENT.match(line))
 
 
 def bare_text(cell: str, zero_based: bool) -> str:
-    """Without what spreadsheets add: `"4453"`, `="4453"`, `'4453`, `4453.0`.
+    """Strips what spreadsheets add to a cell: `"4453"`, `="4453"`, `'4453`, `4453.0`.
 
-    The float has lost nothing, unless the moves count from 0 and began with one.
+    A float is left as it is if moves count from 0, since it may have lost leading zeros.
     """
     text = _TEXT_MARKS.sub("", cell).rstrip('"').strip()
     whole = not zero_based and _WRITTEN_AS_FLOAT.fullmatch(text)
@@ -94,12 +94,12 @@ def read_columns(geometry: Geometry, moves: list[str], zero_based: bool) -> list
 
 
 def is_plainly_grid(text: str) -> bool:
-    """Whether lower-case text has marks that only a grid has."""
+    """Whether lower-case text can only be a grid, as when it has a `/` or nested lists."""
     return bool(re.search(r"/|^[.xo\s]+$|^\[\s*\[|^[012]+\s*\n[012\s]+$", text))
 
 
 def read_flat_grid(geometry: Geometry, text: str) -> list[int] | None:
-    """The cells of lower-case text with exactly one 0, 1 or 2 a cell; None for any other text."""
+    """Reads lower-case text with exactly one 0, 1 or 2 per cell. Any other text gives None."""
     if len(text) < geometry.cells:
         return None
     inside = text.removeprefix("[").removesuffix("]").strip()

@@ -1,4 +1,4 @@
-"""Counter-based randomness. It is our own, so that no library upgrade can change a dataset."""
+"""A counter-based random generator: our own, so that no library upgrade can change a dataset."""
 
 import hashlib
 from typing import Any
@@ -11,7 +11,7 @@ from cnsolve._jit.decorators import inline
 Hashes = NDArray[np.uint64]
 
 CERTAIN = 1 << 30
-"""A probability of 1, where probabilities are whole numbers."""
+"""Probabilities are integers, out of this many."""
 
 # The constants of SplitMix64 (Steele, Lea and Flood).
 _STEP = np.uint64(0x9E3779B97F4A7C15)
@@ -20,7 +20,7 @@ _SECOND_FACTOR = np.uint64(0x94D049BB133111EB)
 
 
 def stream_of(*names: object) -> np.uint64:
-    """The start of a stream that is unrelated to that of any other seed or purpose."""
+    """Seeds a stream from names, such as `(seed, "games")`. Other names give unrelated streams."""
     digest = hashlib.sha256("/".join(map(str, names)).encode()).digest()
     return np.uint64(int.from_bytes(digest[:8], "little"))
 
@@ -36,7 +36,7 @@ def hashed(stream: Any, counter: Any) -> Any:
 
 @inline
 def roll(dice: Hashes, sides: int) -> int:
-    """A number below `sides`. `dice` holds a stream, and the count of its numbers used so far."""
+    """A random number from 0 to `sides - 1`. `dice` is a stream and its counter, which advances."""
     dice[1] += np.uint64(1)
     top_bits = hashed(dice[0], dice[1]) >> np.uint64(33)
     return int(np.int64(top_bits) * sides) >> 31
@@ -47,7 +47,7 @@ def new_dice(*names: object) -> Hashes:
 
 
 def numbers(stream: np.uint64, start: int, count: int) -> Hashes:
-    """A stretch of a stream."""
+    """`count` consecutive numbers of a stream, from the `start`-th on."""
     found: Hashes = hashed(stream, np.arange(start, start + count, dtype=np.uint64))
     return found
 

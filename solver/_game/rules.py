@@ -20,7 +20,7 @@ DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
 class Shape(NamedTuple):
-    """A geometry as kernels take it at run time, so that one compile serves every size."""
+    """A geometry as a run-time argument, so that a kernel is compiled once for all board sizes."""
 
     width: int
     height: int

@@ -1,7 +1,7 @@
 """Windows: the sets of `connect` cells in a row, in which a line can be made.
 
-What a window holds is one small code, to which each disc adds a mark. Most heuristics are sums
-over windows, so a table of each code's worth keeps them up to date.
+A window's contents are packed into one integer, its *code*. Playing a disc adds a constant, its
+*mark*. Most heuristics are sums over windows, so a move updates them by looking up a few codes.
 
     bits    18-17   16-12          11          10           9-5               4-0
             kind    empty cells    last cell   first cell   second player's   first player's
@@ -35,7 +35,7 @@ CODES = len(Kind) * _KIND
 
 class Window(NamedTuple):
     cells: range
-    """From the left of a row, and otherwise from the bottom."""
+    """From the left if the window is horizontal, and otherwise from the bottom."""
     kind: Kind
     board_width: int
 
@@ -52,7 +52,7 @@ class Window(NamedTuple):
 
 
 class Holdings(NamedTuple):
-    """Every way in which one player can have a window to themself, as parallel arrays."""
+    """Every state of a window that holds discs of only one player, as parallel arrays."""
 
     discs: NDArray[np.int64]
     missing: NDArray[np.int64]

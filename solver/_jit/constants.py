@@ -37,7 +37,7 @@ class Constants:
 
 @dataclass(frozen=True)
 class BitsValue:
-    """Bits of so many words: one value, or a value for each lane."""
+    """A constant of type Bits, `words` words wide: one value, or a value for each lane."""
 
     words: int
     value: int | tuple[int, ...]

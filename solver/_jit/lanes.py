@@ -1,4 +1,4 @@
-"""Functions of Bits, Numbers and Flags, for use inside kernels."""
+"""Functions of Bits, Numbers and Flags (see wide_types.py), for use inside kernels."""
 
 import functools
 from typing import Any
@@ -30,7 +30,7 @@ from cnsolve._jit.wide_types import (
 @primitive
 @lane_by_lane
 def where(condition: Any, if_true: Any, if_false: Any) -> Any:
-    """A choice without a branch, lane by lane."""
+    """Like `np.where`: chooses in each lane, without a branch."""
     result = common_type(condition, if_true, if_false)
 
     def emit(builder: ir.IRBuilder, flags: ir.Value, first: ir.Value, second: ir.Value) -> Any:
@@ -63,7 +63,7 @@ def count(bits: Any) -> Any:
 @primitive
 @lane_by_lane
 def as_number(bits: Any) -> Any:
-    """The lowest bits as a number: 32 of them in lanes, otherwise 64."""
+    """The lowest bits as a signed number: 32 bits of each lane, or 64 of a single value."""
     result = numbers_type(bits.lanes)
     return result, lambda builder, value: parts_as(builder, value, bits, result)[0]
 
@@ -81,7 +81,7 @@ def as_wide_as(value: Any, model: Any) -> Any:
 @primitive
 @lane_by_lane
 def folded(bits: Any) -> Any:
-    """One word that depends on every bit."""
+    """Hashes Bits of any width down to one word."""
     result = BitsType(1, bits.lanes)
 
     def emit(builder: ir.IRBuilder, value: ir.Value) -> Any:
@@ -114,7 +114,7 @@ def lane(bits: Any, index: Any) -> Any:
 
 @primitive
 def highest(numbers: Any) -> Any:
-    """The highest number in any lane. A plain number is its own highest."""
+    """The highest number in any lane. A plain number is returned as it is."""
 
     def emit(builder: ir.IRBuilder, value: ir.Value) -> Any:
         if not lanes_of(numbers):

@@ -1,7 +1,7 @@
 """Raw memory that threads share, for use inside kernels.
 
 Addresses are plain integers, or Bits with one in each lane. Unlike arrays they cost nothing to
-pass down a recursion. Every word is read and written whole, whatever other threads are doing.
+pass down a recursion. Each word is read and written atomically.
 """
 
 from typing import Any
@@ -19,7 +19,7 @@ _HUGE_PAGE_BYTES = 2 << 20
 
 
 def aligned_words(count: int) -> NDArray[np.int64]:
-    """Zeroed words that start on a huge page. The system provides each page on first use."""
+    """Zeroed words, aligned to a huge page. A page takes up memory only once it is used."""
     words = np.zeros(count + 2 * _HUGE_PAGE_BYTES // WORD_BYTES, np.int64)
     start = -words.ctypes.data % _HUGE_PAGE_BYTES // WORD_BYTES
     return words[start : start + count]
@@ -44,7 +44,7 @@ def load_word(address: Any) -> Any:
 
 @primitive
 def load_byte(address: Any) -> Any:
-    """An unsigned byte of memory that nothing writes."""
+    """Reads an unsigned byte. It is not atomic, so use it only on memory that nothing writes."""
     return types.int64, lambda builder, value: builder.zext(
         builder.load(builder.inttoptr(value, ir.IntType(8).as_pointer())), WORD
     )
@@ -103,7 +103,7 @@ def prefetch(address: Any) -> Any:
 
 @primitive
 def fetch_add(address: Any, amount: Any) -> Any:
-    """Adds to a word in one indivisible step, and returns what it held before."""
+    """Atomically adds to a word, and returns what it held before."""
     return types.int64, lambda builder, target, value: builder.atomic_rmw(
         "add", _pointer(builder, target), value, "acq_rel"
     )
@@ -111,7 +111,7 @@ def fetch_add(address: Any, amount: Any) -> Any:
 
 @primitive
 def swap_if_equal(address: Any, expected: Any, replacement: Any) -> Any:
-    """Replaces a word in one indivisible step if it is as expected, and says whether it was."""
+    """Compare-and-swap: atomically replaces a word if it is as expected, and says if it was."""
     return types.boolean, lambda builder, target, old, new: builder.extract_value(
         builder.cmpxchg(_pointer(builder, target), old, new, "acq_rel", "monotonic"), 1
     )
@@ -119,7 +119,7 @@ def swap_if_equal(address: Any, expected: Any, replacement: Any) -> Any:
 
 @primitive
 def fence() -> Any:
-    """Keeps earlier reads before later ones, and likewise writes, as other threads see them."""
+    """An acquire-release fence: earlier reads stay before later reads, and likewise writes."""
 
     def emit(builder: ir.IRBuilder) -> None:
         builder.fence("acq_rel")

@@ -92,7 +92,7 @@ def _multiply(builder: ir.IRBuilder, _: Any, left: Parts, right: Parts) -> Parts
 
 
 def _shift(upwards: bool) -> Emitter:
-    """A shift by any distance that is the same in all lanes. It folds away where constant."""
+    """A shift by the same distance in all lanes. If that is constant, LLVM drops the selects."""
 
     def emit(builder: ir.IRBuilder, common: Any, words: Parts, distance: Parts) -> Parts:
         if not isinstance(common, BitsType):

@@ -1,4 +1,4 @@
-"""Defining functions for kernels in LLVM's terms.
+"""Writing functions directly in LLVM IR, for kernels (numba-compiled functions) to call.
 
 A *definition* takes the arguments' numba types. It returns the result's type, and a function that
 emits the result from an LLVM builder and the arguments' values.
@@ -46,7 +46,7 @@ def primitive(define: Definition) -> Callable[..., Any]:
 
 
 def lane_by_lane(define: Definition) -> Definition:
-    """Extends a definition for one group of lanes, each lane on its own, to any number of them."""
+    """Makes a definition for up to GROUP_LANES independent lanes work on any number of lanes."""
 
     @functools.wraps(define)
     def define_for_all(*argument_types: Any) -> tuple[Any, Callable[..., Any]]:

@@ -1,7 +1,7 @@
 """Mutable state for kernels, declared like a dataclass.
 
-A record travels down a recursion as one pointer, and the arrays inside it need no reference
-counts. The same state as separate arrays costs more to pass than a node costs to search.
+A record is passed down a recursion as one pointer, and the arrays inside it need no reference
+counts. Passing the same state as separate arrays would take longer than searching a node.
 """
 
 import functools
@@ -20,13 +20,13 @@ Int64s = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 widened = cast(Callable[[Any], int], np.int64)
-"""A narrow or constant number as a plain one, which spares compiling a callee for its type too."""
+"""Casts a narrow or literal integer to int64, so that numba compiles the callee only once."""
 
 _ELEMENTS: dict[object, str] = {Int8s: "i1", Int16s: "i2", Int32s: "i4", Int64s: "i8", Floats: "f8"}
 
 
 class Box(Generic[Fields]):
-    """Stands, in type annotations, for an array of one record. Kernels take it out with `[0]`."""
+    """The type annotation for an array of one record. Kernels take the record out with `[0]`."""
 
     __getitem__: "staticmethod[[int], Fields]"
 

@@ -4,8 +4,9 @@
     Numbers   a small signed integer in each lane
     Flags     a truth value in each lane
 
-A plain value mixed with lanes stands for itself in every lane. So a function written with the
-operators of `operators.py` serves one position, or all of its children at once.
+A *lane* is one element of a SIMD vector. A plain value combined with a vector is broadcast to every
+lane, as in numpy. So a function written with the operators of `operators.py` works on one position,
+or on all of its children at once.
 """
 
 from typing import Any
@@ -56,7 +57,7 @@ def lane_groups(lanes: int) -> list[int]:
 
 
 def rounded_lanes(count: int) -> int:
-    """The fewest lanes that hold so many values and make groups of 2, 4 or 8."""
+    """Rounds a number of lanes up so that they make groups of 2, 4 or 8: 7 to 8, and 9 to 10."""
     rest = count % GROUP_LANES
     return count - rest + next(size for size in (0, 2, 4, GROUP_LANES) if size >= rest)
 
@@ -118,7 +119,7 @@ def numbers_type(lanes: int) -> Any:
 
 
 def parts_as(builder: ir.IRBuilder, value: ir.Value, source: Any, target: Any) -> list[ir.Value]:
-    """The LLVM values that make up one group once it has the target type: for Bits, its words."""
+    """Converts one group to the target type, as a list of LLVM values: one per word for Bits."""
     if isinstance(source, BitsType):
         parts = [builder.extract_value(value, index) for index in range(source.words)]
     else:
@@ -143,7 +144,7 @@ def joined(builder: ir.IRBuilder, parts: list[ir.Value], numba_type: Any) -> ir.
 
 
 def resized(builder: ir.IRBuilder, value: ir.Value, element: ir.IntType) -> ir.Value:
-    """An integer, or each lane, at another width. Flags become 0 or 1."""
+    """Truncates or sign-extends an integer, or each lane of a vector. Flags become 0 or 1."""
     width = getattr(value.type, "element", value.type).width
     if width == element.width:
         return value

@@ -3,16 +3,16 @@
 from cnsolve._support.threads import Stop
 
 _LATENCY_SECONDS = 0.1
-"""Left over for the answer to reach the referee."""
+"""The time allowed for the answer to reach the referee."""
 
 _INCREMENTS_KEPT = 4
-"""So many moves' worth of time stays in the bank, against a stall of the machine."""
+"""This many increments stay in the bank, in case the machine stalls."""
 
 
 class Clock:
-    """Runs down from `bank` seconds, when the move is lost. `increment` is regained after it.
+    """One move's clock. The answer is due in `bank` seconds, and then earns `increment` more.
 
-    Every time that it gives is in seconds from now.
+    Each property is in seconds from now.
     """
 
     def __init__(self, bank: float, increment: float) -> None:
@@ -26,7 +26,7 @@ class Clock:
 
     @property
     def waiting_time(self) -> float:
-        """How long to wait for an engine that is not ready, which is worth most of the bank."""
+        """How long to wait for an engine that is not ready. Its moves are worth a long wait."""
         return self._spending(2 / 3)
 
     @property
