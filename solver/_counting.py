@@ -22,8 +22,7 @@ def count_positions(
     solver: Solver | None,
     progress: Progress | None,
 ) -> Iterator[dict[str, int]]:
-    """The counts at each ply, with mirror images counted separately; by outcome too if given a
-    solver."""
+    """The counts at each ply, mirror images separately. With a solver, also by outcome."""
     last_ply = geometry.cells if plies is None else whole_number("`plies`", plies, 0)
     levels = levels_up_to(geometry, min(last_ply, geometry.cells), memory)
     return (_count_level(geometry, level, solver, progress or unreported) for level in levels)

@@ -204,7 +204,7 @@ class _Audit:
             )
 
     def _offer_to_sample(self, rows: Columns) -> None:
-        """Keeps the rows that drew the lowest lots, which are an even sample of all."""
+        """Gives each row a random number and keeps those with the lowest: a uniform sample."""
         rows["lot"] = numbers(self._stream, self.rows, len(rows["board"]))
         if self._chosen:
             rows = {name: np.concatenate([self._chosen[name], rows[name]]) for name in rows}

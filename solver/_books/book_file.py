@@ -33,7 +33,7 @@ _PUBLISHED_CHECKSUM = "1e01874dbb9b296a96baa2f5483ae69333ac7009377b34b222f112d9d
 
 @dataclass(frozen=True)
 class Book:
-    """The scores of positions with exactly `plies` discs. Earlier ones are a short search away."""
+    """The scores of positions with exactly `plies` discs. Earlier ones need only a short search."""
 
     path: Path
     geometry: Geometry
@@ -101,7 +101,7 @@ def write_book(
 
 
 def published_book() -> Book:
-    """Markus Thill's 12-ply book for 7x6. Importing its package would only cost time."""
+    """Markus Thill's 12-ply book for 7x6, read without importing its package, which is slow."""
     package = find_spec("bitbully_databases")
     if package is None or package.origin is None:
         raise BookError("bitbully-databases is not installed; install it or use `book=False`")

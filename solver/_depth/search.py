@@ -27,7 +27,7 @@ from cnsolve._jit.records import Int16s, Int64s, widened
 LOST, DRAWN, WON, IN_PLAY = -1, 0, 1, 2
 
 _HAIR = 2.0**-10
-"""The width of a window that only asks whether a value is beaten. Any width would be correct."""
+"""The width of a null window, which only asks if a value is beaten. Any width would be correct."""
 _UNSTOPPABLE_DEPTH = 2
 """However short the time, a search takes a win and blocks a threat."""
 

@@ -27,7 +27,7 @@ class Search:
     horizon: int
     """The depth of the present iteration."""
     iteration: int
-    """Counts on from one search to the next, so that the table never needs clearing."""
+    """It keeps rising from one search to the next, so old entries expire without being cleared."""
     stop_flag: int
     """The address of a word that another thread sets."""
     most_nodes: int
@@ -45,7 +45,7 @@ class Search:
 
     new_values: Annotated[Floats, MAX_GAME_MOVES]
     cutoffs: Annotated[Int64s, 2, MAX_GAME_MOVES]
-    """How much each side's moves have refuted so far."""
+    """How often each side's moves have caused a cutoff, weighted by depth."""
     line_ends: Annotated[Int64s, MAX_DEPTH + 1]
     lines: Annotated[Int16s, MAX_DEPTH + 1, MAX_DEPTH]
     """The best line from the node at each ply is `lines[ply, ply : line_ends[ply]]`."""
@@ -67,7 +67,7 @@ def new_search(key_words: int, memory: int) -> Box[Search]:
 
 @inline
 def begin(search: Search, stop_flag: Int64s, depth: int) -> None:
-    """Forgets the last search's ordering, and keeps a shallow one's table in the fast caches."""
+    """Resets the move ordering. A shallow search uses few slots, so that they stay in cache."""
     search.stopped = search.finished = False
     search.depth, search.stop_flag = 0, stop_flag.ctypes.data
     search.slots = min(search.usable_slots, 16 << min(depth + depth // 2, 24))
@@ -159,7 +159,7 @@ def _stamp(search: Search, depth: int) -> int:
 
 @inline
 def pick_move(search: Search, ply: int, tried: int, count: int, favourite: int) -> int:
-    """Of the moves not yet tried: the favourite, else the best refuter, else the first listed."""
+    """The next move to try: the table's favourite, or else the one that caused most cutoffs."""
     moves, cutoffs = search.moves[ply], search.cutoffs[ply & 1]
     pick = tried
     for index in range(tried, count):

@@ -153,7 +153,7 @@ def _replayed(geometry: Geometry, columns: list[int], zero_based: bool) -> Posit
 
 
 def _only_legal_reading(text: str, geometry: Geometry, zero_based: bool) -> Position:
-    """Bare numbers can be moves of one digit, one move of two digits, or the cells of a grid."""
+    """`12` could be two moves, one move or a tiny grid. Exactly one reading must be legal."""
     readings: dict[Position, str] = {}
     errors = []
     if cells := notation.read_flat_grid(geometry, text):

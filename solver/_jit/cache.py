@@ -1,9 +1,9 @@
 """A disk cache for compiled kernels, in place of numba's own.
 
-numba's cache watches only the file that defines a kernel, and shares one unlocked index between
-all its signatures. Here each compiled kernel has its own file, written whole, that opens with a
-checksum of its content and of every source file that the kernel can reach. A stale or damaged
-file is therefore a miss, and processes that compile at once need no lock.
+numba's cache misses changes to helpers in other files, and its index is not safe to write from
+two processes. Here each compiled kernel has a file of its own, which appears only when complete,
+so no lock is needed. The file starts with a checksum of its content and of every source file that
+the kernel can reach. If the file is damaged or out of date, the kernel is just compiled again.
 """
 
 import functools

@@ -248,8 +248,8 @@ def test_depth_labels_are_the_depth_limited_engines(out):
 @pytest.mark.parametrize(
     ("rows", "options", "message"),
     [
-        (0, {}, "rows must be"),
-        (None, {}, "give --rows"),
+        (0, {}, "`rows` must be"),
+        (None, {}, "give `rows`"),
         (10**12, {}, "more than the .* that this process may use"),
         (9, {"plies": "9:8"}, "LO:HI"),
         (9, {"plies": "42:50"}, "last ply .* is 41"),
@@ -257,11 +257,11 @@ def test_depth_labels_are_the_depth_limited_engines(out):
         (9, {"sampler": "clever"}, "careful, random, all or an agent"),
         (9, {"randomness": 2}, "from 0 to 1"),
         (9, {"weak": True, "depth": 2}, "not both"),
-        (9, {"heuristic": "rays"}, "needs --depth"),
+        (9, {"heuristic": "rays"}, "needs `depth`"),
         (9, {"depth": 2, "balance": True}, "need outcomes"),
         (9, {"split": "90/10"}, "TRAIN/VALIDATION/TEST"),
         (9, {"shard_rows": 5}, "for a folder"),
-        (9, {"geometry": Geometry(20, 20)}, "use --depth"),
+        (9, {"geometry": Geometry(20, 20)}, "use `depth`"),
     ],
 )
 def test_bad_options_are_refused_before_anything_is_written(out, rows, options, message):
@@ -288,4 +288,4 @@ def test_a_run_that_would_take_days_says_so(caplog, done, total, warning):
         forecast.tick(done)
     assert len(caplog.records) == bool(warning)
     assert warning in caplog.text
-    assert ("--plies" in caplog.text) == bool(warning)
+    assert ("`plies`" in caplog.text) == bool(warning)

@@ -101,7 +101,7 @@ def test_predictions_with_positions_may_be_in_any_order_and_for_one_split(folder
     )
     overall = data.grade(folder, predictions=path, split="test").overall
     assert (overall.rows, overall.best_move) == (len(tests), 1)
-    with pytest.raises(DatasetError, match=r"no prediction for the position [1-7]+;.*`subset"):
+    with pytest.raises(DatasetError, match=r"no prediction for the position [1-7]+;.*`split`"):
         data.grade(folder, predictions=path)
 
 
@@ -113,14 +113,14 @@ def test_an_array_file(one_file, rows, tmp_path):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        ("1\n0\n", {}, "line 2: the move is 0.*--zero-based"),
-        ("1\n7\n", {"zero_based": True}, "leave out --zero-based"),
+        ("1\n0\n", {}, "line 2: the move is 0.*`zero_based=True`"),
+        ("1\n7\n", {"zero_based": True}, "leave out `zero_based`"),
         ("1\n2\n", {}, "2 predictions for 900 rows"),
         ("1\n" * 901, {}, "901 predictions for 900 rows"),
         ("move\n1\nleft\n", {}, "line 3: a prediction is"),
         ("moves,move\n44,1\n44,2\n", {}, "different moves for one position"),
         ("moves,move\n4.45E+17,1\n", {}, "rounding"),
-        ("a,b\n1,2\n", {}, "--prediction-column"),
+        ("a,b\n1,2\n", {}, "`prediction_column`"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
@@ -147,5 +147,5 @@ def test_an_agent_that_fails_is_reported_with_the_position(one_file, rows):
         def choose(self, position):
             raise KeyError("weights")
 
-    with pytest.raises(DatasetError, match=f"failed in {rows[0]['moves']}: KeyError"):
+    with pytest.raises(DatasetError, match=f"failed on {rows[0]['moves']}: it raised KeyError"):
         data.grade(one_file, agent=Broken())

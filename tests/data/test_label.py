@@ -147,15 +147,15 @@ def test_column_chooses_by_name_or_number(label):
 @pytest.mark.parametrize(
     ("name", "content", "options", "message"),
     [
-        ("in.txt", "44\n\n48\n9\n", {}, r"line 3: move 2 is '8'.*1 more.*--skip-invalid"),
+        ("in.txt", "44\n\n48\n9\n", {}, r"line 3: move 2 is '8'.*1 more.*`skip_invalid=True`"),
         ("in.txt", "44x3\n44\n", {}, "line 1: move 3"),
-        ("in.txt", "44\n47\n330\n", {"skip_invalid": True}, "line 3: .*--zero-based"),
+        ("in.txt", "44\n47\n330\n", {"skip_invalid": True}, "line 3: .*`zero_based=True`"),
         ("in.csv", "moves\n4.45E+17\n", {}, "line 2: .*rounding"),
         ("in.csv", "moves,id\n445312345671234000,1\n", {}, "rounding"),
         ("in.csv", "id,moves\n1,44\n2,\n", {}, "line 3: the position is missing"),
         ("in.csv", "id,moves\n1,44\n2,4,4\n", {}, "line 3: 3 cells"),
         ("in.csv", 'id,moves\n"1,44\n2,45\n', {}, "line 2: a quote is not closed"),
-        ("in.csv", "a,b\n4453,4455\n", {}, "any of 'a', 'b'; choose with --column"),
+        ("in.csv", "a,b\n4453,4455\n", {}, "any of 'a', 'b'; choose with `column`"),
         ("in.csv", "a,b\nyes,no\n", {}, "found no positions"),
         ("in.csv", "a,b\n44,no\n", {"column": "c"}, "no column 'c'; it has 'a', 'b'"),
         ("in.csv", "id,game\n1,4.45E+17\n", {}, "found no positions"),

@@ -82,13 +82,13 @@ def test_resuming_labels_only_what_is_missing(folder, tmp_path, monkeypatch):
     (tmp_path / "out/.work/labels-round0-0-64.tmp").unlink()
     labelled, answers = [], Labeller.answers
 
-    def counted(self, solver, boards, progress):
+    def counted(self, solver, boards, progress=None):
         labelled.append(len(boards))
         return answers(self, solver, boards, progress)
 
     monkeypatch.setattr(Labeller, "answers", counted)
     assert read_table(generate(tmp_path / "out", 2000, **FOLDER_OPTIONS)) == read_table(folder)
-    assert labelled == [64]
+    assert sum(labelled) == 64
 
 
 def test_a_run_of_several_rounds_resumes_to_the_same_rows(tmp_path):

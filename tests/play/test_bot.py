@@ -126,7 +126,7 @@ def test_bad_lines_are_explained_and_every_request_is_answered(tmp_path):
     ("arguments", "reason"),
     [
         (["oracle"], "unknown agent"),
-        (["--seed", "-1"], "seed must"),
+        (["--seed", "-1"], "`seed` must"),
         (["--book", __file__], "book"),
     ],
 )

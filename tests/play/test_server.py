@@ -15,7 +15,8 @@ from urllib.parse import urlsplit
 import pytest
 from support import COMMAND, ROOT
 
-from cnsolve import Geometry, OptionError, Position, Solver, _limits
+from cnsolve import Geometry, OptionError, Position, Solver
+from cnsolve._support import limits as _limits
 
 SMALL = {"width": 5, "height": 4}
 STATIC = ROOT / "cli" / "_web" / "static"

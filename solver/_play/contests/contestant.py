@@ -39,7 +39,7 @@ class Contestant:
         self._host.seat([self._seat])
 
     def choose(self, position: Position, clock: Clock) -> int:
-        """A legal column. The position need not be valid, so long as it has one."""
+        """A legal column. The position may break the rules, so long as a column has room."""
         with self._lock:
             if self._is_busy:  # It is compiling, or still on an earlier move.
                 self._wait(max(0, clock.waiting_time - _STAND_IN_SECONDS))
