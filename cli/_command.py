@@ -1,13 +1,21 @@
-"""Making a typer command of a function that takes its options in groups."""
+"""Declaring typer commands: their flags, and groups of flags that travel as one object."""
 
 import inspect
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from typing import Any, get_args
 
+from typer import Option
 from typer.models import OptionInfo
 
 from cnsolve.cli._output import messages
+
+
+def flag(usage: str, help: str, panel: str | None = None, default: str | bool = True) -> Any:
+    """An option, from its usage: `--rows N` or `--weak -w`. `default` is what the help shows."""
+    names = [word for word in usage.split() if word.startswith("-")]
+    value = " ".join(usage.split()[len(names) :]) or None
+    return Option(*names, metavar=value, help=help, show_default=default, rich_help_panel=panel)
 
 
 def command(function: Callable[..., None]) -> Callable[..., None]:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Argument, Context
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._support.errors import OptionError
+from cnsolve.cli._command import flag
 
 if TYPE_CHECKING:
     from cnsolve._solver import Solver
@@ -16,98 +17,69 @@ _GAME = "Game"
 _ENGINE = "Engine"
 _RESOURCES = "Resources"
 
-ZeroBased = Annotated[
-    bool,
-    Option("--zero-based", help="Count columns from 0, not from 1.", rich_help_panel=_GAME),
-]
+ZeroBased = Annotated[bool, flag("--zero-based", "Count columns from 0, not from 1.", _GAME)]
 
-Weak = Annotated[
-    bool,
-    Option("--weak", "-w", help="Find only win, draw or loss: 1, 0, -1.", rich_help_panel=_ENGINE),
-]
+Weak = Annotated[bool, flag("--weak -w", "Find only win, draw or loss: 1, 0, -1.", _ENGINE)]
 Depth = Annotated[
     int | None,
-    Option(
-        "--depth",
-        metavar="PLIES",
-        help="Estimate with the depth-limited engine, looking this far ahead.",
-        rich_help_panel=_ENGINE,
+    flag(
+        "--depth PLIES", "Estimate with the depth-limited engine, looking this far ahead.", _ENGINE
     ),
 ]
 Heuristic = Annotated[
     str | None,
-    Option(
-        "--heuristic",
-        metavar="NAME",
-        help="How the depth-limited engine values a position at its horizon.",
-        rich_help_panel=_ENGINE,
+    flag(
+        "--heuristic NAME",
+        "How the depth-limited engine values a position at its horizon.",
+        _ENGINE,
     ),
 ]
-NoBook = Annotated[bool, Option("--no-book", help="Use no opening book.", rich_help_panel=_ENGINE)]
-Nodes = Annotated[
-    int | None,
-    Option("--nodes", metavar="N", help="Search at most this many nodes for a position."),
-]
+NoBook = Annotated[bool, flag("--no-book", "Use no opening book.", _ENGINE)]
+Nodes = Annotated[int | None, flag("--nodes N", "Search at most this many nodes for a position.")]
 
 Threads = Annotated[
     int | None,
-    Option(
-        "--threads",
-        metavar="N",
-        help="How many threads search.",
-        show_default="the cores this process may use",
-        rich_help_panel=_RESOURCES,
+    flag(
+        "--threads N",
+        "How many threads search.",
+        _RESOURCES,
+        default="the cores this process may use",
     ),
 ]
 Memory = Annotated[
     str | None,
-    Option(
-        "--memory",
-        metavar="SIZE",
-        help="The most that the table of searched positions grows to, such as 512MB.",
-        show_default="a quarter of memory, at most 2GB",
-        rich_help_panel=_RESOURCES,
+    flag(
+        "--memory SIZE",
+        "The most that the table of searched positions grows to, such as 512MB.",
+        _RESOURCES,
+        default="a quarter of memory, at most 2GB",
     ),
 ]
 Scheduler = Annotated[
     str | None,
-    Option(
-        "--scheduler",
-        metavar="ADDRESS",
-        help="Label on the Dask cluster at this address.",
-        rich_help_panel=_RESOURCES,
-    ),
+    flag("--scheduler ADDRESS", "Label on the Dask cluster at this address.", _RESOURCES),
 ]
 
 Dataset = Annotated[
     Path, Argument(metavar="DATASET", help="A Parquet file, or a folder of shards.")
 ]
-Rows = Annotated[int | None, Option("--rows", metavar="N", help="How many rows.")]
+Rows = Annotated[int | None, flag("--rows N", "How many rows.")]
 Column = Annotated[
-    str | None,
-    Option("--column", metavar="NAME", help="The column with the positions, or its number."),
+    str | None, flag("--column NAME", "The column with the positions, or its number.")
 ]
 
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
-_SEED = Option("--seed", metavar="N", help="The same seed gives the same choices.")
+Json = Annotated[bool, flag("--json", "Print JSON.")]
+_SEED = flag("--seed N", "The same seed gives the same choices.")
 Seed = Annotated[int, _SEED]
 OptionalSeed = Annotated[int | None, _SEED]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing output.")]
+Overwrite = Annotated[bool, flag("--overwrite", "Replace an existing output.")]
 
 
 @dataclass(frozen=True)
 class Game:
     context: Context
-    board: Annotated[
-        str,
-        Option("--board", metavar="WIDTHxHEIGHT", help="The board's size.", rich_help_panel=_GAME),
-    ] = "7x6"
-    connect: Annotated[
-        int,
-        Option(
-            "--connect", metavar="N", help="The discs in a winning line.", rich_help_panel=_GAME
-        ),
-    ] = 4
+    board: Annotated[str, flag("--board WIDTHxHEIGHT", "The board's size.", _GAME)] = "7x6"
+    connect: Annotated[int, flag("--connect N", "The discs in a winning line.", _GAME)] = 4
 
     @property
     def geometry(self) -> Geometry:
@@ -131,10 +103,7 @@ class Engine:
 
 @dataclass(frozen=True)
 class Resources:
-    book: Annotated[
-        Path | None,
-        Option("--book", metavar="PATH", help="Use this opening book.", rich_help_panel=_ENGINE),
-    ] = None
+    book: Annotated[Path | None, flag("--book PATH", "Use this opening book.", _ENGINE)] = None
     no_book: NoBook = False
     threads: Threads = None
     memory: Memory = None

@@ -3,10 +3,11 @@
 import json
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from cnsolve._game.notation import EMPTY_BOARD
 from cnsolve.cli import _options as options
+from cnsolve.cli._command import flag
 from cnsolve.cli._output.analysis import analysis_text
 
 if TYPE_CHECKING:
@@ -25,8 +26,7 @@ def analyse(
         ),
     ] = EMPTY_BOARD,
     time: Annotated[
-        float,
-        Option("--time", metavar="SECONDS", help="Search for this long at most; 0 for no limit."),
+        float, flag("--time SECONDS", "Search for this long at most; 0 for no limit.")
     ] = 10,
     nodes: options.Nodes = None,
     as_json: options.Json = False,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cnsolve.cli import _options as options
+from cnsolve.cli._command import flag
 from cnsolve.cli._output.messages import printable
 from cnsolve.cli._output.progress import progress_bar
 
@@ -16,12 +17,9 @@ if TYPE_CHECKING:
 
 
 def build(
-    plies: Annotated[
-        int, typer.Option("--plies", metavar="N", help="Solve every position with N discs.")
-    ],
+    plies: Annotated[int, flag("--plies N", "Solve every position with N discs.")],
     out: Annotated[
-        Path | None,
-        typer.Argument(help="The file to write.", show_default="in your data folder"),
+        Path | None, typer.Argument(help="The file to write.", show_default="in your data folder")
     ] = None,
     overwrite: options.Overwrite = False,
     *,

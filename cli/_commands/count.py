@@ -3,20 +3,16 @@
 import json
 from typing import Annotated
 
-import typer
-
 from cnsolve.cli import _options as options
+from cnsolve.cli._command import flag
 from cnsolve.cli._output.progress import progress_bar
 from cnsolve.cli._output.tables import plain_table
 
 
 def count(
-    plies: Annotated[
-        int | None,
-        typer.Option("--plies", metavar="N", help="The last ply to count.", show_default="all"),
-    ] = None,
+    plies: Annotated[int | None, flag("--plies N", "The last ply to count.", default="all")] = None,
     outcomes: Annotated[
-        bool, typer.Option("--outcomes", help="Also count by result, for the first player.")
+        bool, flag("--outcomes", "Also count by result, for the first player.")
     ] = False,
     as_json: options.Json = False,
     *,

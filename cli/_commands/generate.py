@@ -2,52 +2,56 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from cnsolve.cli import _options as options
+from cnsolve.cli._command import flag
 from cnsolve.cli._output.datasets import dataset_line
 from cnsolve.cli._output.progress import stage_bars
 
-
-def _sampling(name: str, metavar: str | None, help: str, default: str | bool = True) -> Any:
-    return Option(
-        name, metavar=metavar, help=help, show_default=default, rich_help_panel="Sampling"
-    )
+_SAMPLING = "Sampling"
 
 
 @dataclass(frozen=True)
 class Sampling:
     plies: Annotated[
         str | None,
-        _sampling("--plies", "LO:HI", "The numbers of discs on the boards.", "8:36 on 7x6"),
+        flag(
+            "--plies LO:HI", "The numbers of discs on the boards.", _SAMPLING, default="8:36 on 7x6"
+        ),
     ] = None
     sampler: Annotated[
-        str, _sampling("--sampler", "NAME", "careful, random, all, or an agent such as minimax.")
+        str, flag("--sampler NAME", "careful, random, all, or an agent such as minimax.", _SAMPLING)
     ] = "careful"
     randomness: Annotated[
         float | None,
-        _sampling("--randomness", "CHANCE", "The chance of a random move.", "0.1 for agents"),
+        flag(
+            "--randomness CHANCE",
+            "The chance of a random move.",
+            _SAMPLING,
+            default="0.1 for agents",
+        ),
     ] = None
     openings: Annotated[
-        Path | None, _sampling("--openings", "FILE", "Start from the positions in this file.")
+        Path | None, flag("--openings FILE", "Start from the positions in this file.", _SAMPLING)
     ] = None
     rows_per_game: Annotated[
-        int | None, _sampling("--rows-per-game", "N", "Take at most this many from one game.")
+        int | None, flag("--rows-per-game N", "Take at most this many from one game.", _SAMPLING)
     ] = None
     no_win_in_one: Annotated[
-        bool, _sampling("--no-win-in-one", None, "Leave out positions with a win at once.")
+        bool, flag("--no-win-in-one", "Leave out positions with a win at once.", _SAMPLING)
     ] = False
     decisive: Annotated[
-        bool, _sampling("--decisive", None, "Only positions where the move changes the outcome.")
+        bool, flag("--decisive", "Only positions where the move changes the outcome.", _SAMPLING)
     ] = False
-    balance: Annotated[bool, _sampling("--balance", None, "As many wins as draws and losses.")] = (
+    balance: Annotated[bool, flag("--balance", "As many wins as draws and losses.", _SAMPLING)] = (
         False
     )
     exclude: Annotated[
         list[Path] | None,
-        _sampling("--exclude", "DATASET", "Avoid this dataset's positions. May be repeated."),
+        flag("--exclude DATASET", "Avoid this dataset's positions. May be repeated.", _SAMPLING),
     ] = None
 
 
@@ -58,12 +62,10 @@ def generate(
     rows: options.Rows = None,
     seed: options.Seed = 0,
     split: Annotated[
-        str | None,
-        Option("--split", metavar="90/5/5", help="The shares of train, validation and test."),
+        str | None, flag("--split 90/5/5", "The shares of train, validation and test.")
     ] = None,
     shard_rows: Annotated[
-        int | None,
-        Option("--shard-rows", metavar="N", help="The rows in a shard.", show_default="1000000"),
+        int | None, flag("--shard-rows N", "The rows in a shard.", default="1000000")
     ] = None,
     overwrite: options.Overwrite = False,
     zero_based: options.ZeroBased = False,

@@ -6,9 +6,8 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 from cnsolve.cli import _options as options
+from cnsolve.cli._command import flag
 from cnsolve.cli._output.datasets import grade_table
 from cnsolve.cli._output.progress import stage_bars
 
@@ -16,19 +15,17 @@ from cnsolve.cli._output.progress import stage_bars
 def grade(
     dataset: options.Dataset,
     agent: Annotated[
-        str | None, Option("--agent", metavar="NAME", help="The agent to grade, such as minimax.")
+        str | None, flag("--agent NAME", "The agent to grade, such as minimax.")
     ] = None,
     predictions: Annotated[
-        Path | None, Option("--predictions", metavar="FILE", help="A model's moves to grade.")
+        Path | None, flag("--predictions FILE", "A model's moves to grade.")
     ] = None,
     prediction_column: Annotated[
-        str | None,
-        Option("--prediction-column", metavar="NAME", help="The column with the predictions."),
+        str | None, flag("--prediction-column NAME", "The column with the predictions.")
     ] = None,
     column: options.Column = None,
     split: Annotated[
-        str | None,
-        Option("--subset", metavar="SPLIT", help="Grade only on train, validation or test."),
+        str | None, flag("--subset SPLIT", "Grade only on train, validation or test.")
     ] = None,
     rows: options.Rows = None,
     seed: options.Seed = 0,

@@ -4,10 +4,9 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 from cnsolve._support.extras import require
 from cnsolve.cli import _options as options
+from cnsolve.cli._command import flag
 from cnsolve.cli._output.datasets import summary_text
 from cnsolve.cli._output.progress import stage_bars
 
@@ -15,8 +14,7 @@ from cnsolve.cli._output.progress import stage_bars
 def inspect(
     dataset: options.Dataset,
     plot: Annotated[
-        Path | None,
-        Option("--plot", metavar="FILE", help="Draw the outcomes by ply, as .png, .svg or .pdf."),
+        Path | None, flag("--plot FILE", "Draw the outcomes by ply, as .png, .svg or .pdf.")
     ] = None,
     as_json: options.Json = False,
     *,

@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from cnsolve.cli import _options as options
+from cnsolve.cli._command import flag
 from cnsolve.cli._output.datasets import dataset_line
 from cnsolve.cli._output.progress import stage_bars
 
@@ -17,7 +18,7 @@ def label(
     out: Annotated[Path, Argument(metavar="OUT.parquet", help="The file to write.")],
     column: options.Column = None,
     skip_invalid: Annotated[
-        bool, Option("--skip-invalid", help="Set bad rows aside in OUT.invalid.jsonl.")
+        bool, flag("--skip-invalid", "Set bad rows aside in OUT.invalid.jsonl.")
     ] = False,
     overwrite: options.Overwrite = False,
     zero_based: options.ZeroBased = False,

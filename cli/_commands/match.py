@@ -4,12 +4,13 @@ import json
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.notation import format_moves
 from cnsolve._support.errors import OptionError
 from cnsolve.cli import _options as options
+from cnsolve.cli._command import flag
 from cnsolve.cli._output.messages import tell
 from cnsolve.cli._output.progress import progress_bar
 from cnsolve.cli._output.tables import markdown_table, plain_table
@@ -31,24 +32,20 @@ def match(
             show_default=False,
         ),
     ],
-    games: Annotated[int, Option("--games", metavar="N", help="Games in each pairing.")] = 100,
+    games: Annotated[int, flag("--games N", "Games in each pairing.")] = 100,
     seed: options.Seed = 0,
     opening_plies: Annotated[
         int,
-        Option(
-            "--opening-plies",
-            metavar="N",
-            help="Begin with N random moves. Each opening is played from both sides.",
+        flag(
+            "--opening-plies N",
+            "Begin with N random moves. Each opening is played from both sides.",
         ),
     ] = 0,
     move_time: Annotated[
-        float | None,
-        Option(
-            "--move-time", metavar="SECONDS", help="A move that takes longer forfeits the game."
-        ),
+        float | None, flag("--move-time SECONDS", "A move that takes longer forfeits the game.")
     ] = None,
     as_json: options.Json = False,
-    markdown: Annotated[bool, Option("--markdown", help="Print a Markdown table.")] = False,
+    markdown: Annotated[bool, flag("--markdown", "Print a Markdown table.")] = False,
     zero_based: options.ZeroBased = False,
     *,
     game: options.Game,

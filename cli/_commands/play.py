@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from cnsolve._game.notation import EMPTY_BOARD
 from cnsolve._support.limits import real_number, whole_number
 from cnsolve.cli import _options as options
+from cnsolve.cli._command import flag
 
 
 def play(
@@ -20,16 +21,11 @@ def play(
     second: Annotated[str, Argument(metavar="[O]", help="Who plays second.")] = "best",
     position: Annotated[
         str,
-        Option(
-            "--position",
-            metavar="POSITION",
-            help="Start from this move string or grid.",
-            show_default="the empty board",
+        flag(
+            "--position POSITION", "Start from this move string or grid.", default="the empty board"
         ),
     ] = EMPTY_BOARD,
-    delay: Annotated[
-        float, Option("--delay", metavar="SECONDS", help="Wait before each agent's move.")
-    ] = 0,
+    delay: Annotated[float, flag("--delay SECONDS", "Wait before each agent's move.")] = 0,
     seed: options.OptionalSeed = None,
     zero_based: options.ZeroBased = False,
     *,

@@ -13,6 +13,7 @@ import typer
 from cnsolve._support.batch_sizes import BatchSizer
 from cnsolve._support.errors import OptionError
 from cnsolve.cli import _options as options
+from cnsolve.cli._command import flag
 from cnsolve.cli._output.messages import tell
 
 
@@ -24,21 +25,16 @@ class Form(StrEnum):
 
 def solve(
     file: Annotated[str, typer.Argument(help="A position a line; - is stdin.")] = "-",
-    all_moves: Annotated[
-        bool, typer.Option("--all", "-a", help="Print a score for every column.")
-    ] = False,
-    form: Annotated[Form, typer.Option("--format", help="How to print the answers.")] = Form.TEXT,
+    all_moves: Annotated[bool, flag("--all -a", "Print a score for every column.")] = False,
+    form: Annotated[Form, flag("--format", "How to print the answers.")] = Form.TEXT,
     check: Annotated[
-        bool, typer.Option("--check", help="Each line ends with its expected score or scores.")
+        bool, flag("--check", "Each line ends with its expected score or scores.")
     ] = False,
     stats: Annotated[
-        bool, typer.Option("--stats", help="End stderr with positions, nodes and seconds, as JSON.")
+        bool, flag("--stats", "End stderr with positions, nodes and seconds, as JSON.")
     ] = False,
     time: Annotated[
-        float | None,
-        typer.Option(
-            "--time", metavar="SECONDS", help="Give up on a position after this long; 0 for never."
-        ),
+        float | None, flag("--time SECONDS", "Give up on a position after this long; 0 for never.")
     ] = None,
     nodes: options.Nodes = None,
     zero_based: options.ZeroBased = False,
@@ -47,7 +43,7 @@ def solve(
     engine: options.Engine,
     resources: options.Resources,
 ) -> None:
-    """Score a position a line, from a file or a pipe."""
+    """Print the score of each position in a file or a pipe, one position per line."""
     from cnsolve._support.resources import thread_count
     from cnsolve.cli._input.position_lines import LineReader
     from cnsolve.cli._solving.answers import UNKNOWN, Question

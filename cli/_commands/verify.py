@@ -3,18 +3,17 @@
 import json
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Exit
 
 from cnsolve.cli import _options as options
+from cnsolve.cli._command import flag
 from cnsolve.cli._output.messages import printable
 from cnsolve.cli._output.progress import stage_bars
 
 
 def verify(
     dataset: options.Dataset,
-    sample: Annotated[
-        int, Option("--sample", metavar="N", help="How many rows to solve again.")
-    ] = 1000,
+    sample: Annotated[int, flag("--sample N", "How many rows to solve again.")] = 1000,
     seed: options.Seed = 0,
     as_json: options.Json = False,
     *,

@@ -182,7 +182,7 @@ def test_an_untimed_agent_is_not_hurried_into_a_move(ask, monkeypatch):
 def test_a_port_in_use_is_explained(server_url, searches):
     from cnsolve.cli._web.server import Server
 
-    with pytest.raises(OptionError, match="try another `port"):
+    with pytest.raises(OptionError, match="try another --port"):
         Server(searches, urlsplit(server_url).port)
 
 

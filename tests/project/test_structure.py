@@ -18,7 +18,7 @@ LAYERS = [
     *("_play.matches", "_play.contests", "data._storage", "data._dataset", "data._observations"),
     *("data._reading", "data._labelling", "data._sampling", "data._checking", "data._generate"),
     *("data._label", "data", "cli._output", "cli._input", "cli._solving", "cli._games", "cli._web"),
-    *("cli._options", "cli._commands", "cli"),
+    *("cli._command", "cli._options", "cli._commands", "cli"),
 ]
 ENGINES = ("cnsolve._exact", "cnsolve._depth")
 WAYS_ROUND_THE_SOLVER = (*ENGINES, "cnsolve._search.searcher", "cnsolve._solver.searcher_of")
@@ -69,11 +69,10 @@ def layer_of(module):
 def test_imports_point_one_way():
     graph = {module: imported_modules(path) for module, path in MODULES.items()}
     graphlib.TopologicalSorter(graph).prepare()  # Raises an error that shows any cycle.
-    for module in graph.keys() - {"cnsolve", "cnsolve.__main__", "cnsolve._play"}:
+    layered = graph.keys() - {"cnsolve", "cnsolve.__main__", "cnsolve._play"}
+    for module in layered:
         assert [each for each in graph[module] if layer_of(each) > layer_of(module)] == [], module
-    assert {layer_of(each) for others in graph.values() for each in others} >= set(
-        range(len(LAYERS))
-    )
+    assert {layer_of(module) for module in layered} == set(range(len(LAYERS)))
 
 
 def test_only_the_searcher_imports_an_engine():

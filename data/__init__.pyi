@@ -1,0 +1,16 @@
+from ._checking.grade import Accuracy as Accuracy
+from ._checking.grade import Grade as Grade
+from ._checking.grade import grade as grade
+from ._checking.inspect import Summary as Summary
+from ._checking.inspect import inspect as inspect
+from ._checking.verify import Verification as Verification
+from ._checking.verify import verify as verify
+from ._dataset import Dataset as Dataset
+from ._generate import generate as generate
+from ._label import label as label
+from ._observations import from_kaggle as from_kaggle
+from ._observations import from_openspiel as from_openspiel
+from ._observations import from_pettingzoo as from_pettingzoo
+from ._observations import to_kaggle as to_kaggle
+from ._observations import to_openspiel as to_openspiel
+from ._observations import to_pettingzoo as to_pettingzoo
