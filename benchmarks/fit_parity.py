@@ -57,11 +57,11 @@ def opener(geometry):
 
 
 @numba.njit
-def evaluate_all(grids, boards, viewer):
+def evaluate_all(grid, boards, viewer):
     values = np.empty(len(boards))
     for index in range(len(boards)):
-        load(grids[0], boards[index], viewer)
-        values[index] = evaluate(grids[0])
+        load(grid, boards[index], viewer)
+        values[index] = evaluate(grid)
     return values
 
 

@@ -30,10 +30,10 @@ def nodes(position: Position, weights: np.ndarray) -> int:
     geometry, stop = position.geometry, Stop()
     layout = Layout(geometry.width, geometry.height, geometry.connect)
     with Storage(layout, 1, TABLE_BYTES, None).workers(1, stop, as_team=False) as [worker]:
-        worker["weights"] = tuple(weights.round())
+        worker.weights = tuple(weights.round())
         board, cursor = position.board[np.newaxis], np.zeros(1, np.int64)
-        narrow_boards(layout, worker[0], board, unknown_bounds(1, 1), EXACT, False, cursor)
-        return int(worker["nodes"][0])
+        narrow_boards(layout, worker, board, unknown_bounds(1, 1), EXACT, False, cursor)
+        return int(worker.nodes)
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cnsolve._game.lines import PLACED, Lines, boards_after, lengths
-from cnsolve._game.position import Position, trusted_position
+from cnsolve._game.position import trusted_position
 from cnsolve._game.random_numbers import CERTAIN, Hashes, roll
 from cnsolve._play.agents.names import parse_agent
 from cnsolve._solver import Solver
@@ -29,14 +29,11 @@ class AgentPlayers:
                     at_random = roll(dice, CERTAIN) < self._randomness
                     column = position.legal_moves[roll(dice, len(position.legal_moves))]
                 if not at_random:
-                    column = self._choice(position)
+                    try:
+                        column = self._agent.choose(position)
+                    except AgentError as error:
+                        raise DatasetError(str(error)) from error
                 position = position.play(column)
                 if position.is_over:
                     break
                 line[ply] = column
-
-    def _choice(self, position: Position) -> int:
-        try:
-            return self._agent.choose(position)
-        except AgentError as error:
-            raise DatasetError(str(error)) from error

@@ -5,53 +5,46 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cnsolve._game.geometry import Geometry
 from cnsolve._game.keys import Keys, PositionSet, insert, new_codes, write_key
 from cnsolve._game.lines import END, Lines, lengths, place, wins_at
 from cnsolve._game.random_numbers import Hashes, roll
-from cnsolve._game.rules import NO_CELL, Board, Shape, landing_cell, player_to_move, shape_of
+from cnsolve._game.rules import (
+    NO_CELL,
+    Board,
+    Boards,
+    Shape,
+    landing_cell,
+    player_to_move,
+    shape_of,
+)
 from cnsolve._jit.decorators import inline, kernel
+from cnsolve.data._sampling.recipe import Recipe
 
 Counts = NDArray[np.int64]
 
 
-class PickingRules(NamedTuple):
-    rows_per_game: int
-    no_win_in_one: bool
+class _Scratch(NamedTuple):
+    history: Boards
+    """The board at each ply of the game in hand."""
+    plies: Counts
+    codes: Counts
+    key: Keys
 
 
 def pick_rows(
-    geometry: Geometry,
-    games: Lines,
-    first_plies: Counts,
-    need: Counts,
-    seen: PositionSet,
-    rules: PickingRules,
-    dice: Hashes,
+    recipe: Recipe, games: Lines, first_plies: Counts, need: Counts, seen: PositionSet, dice: Hashes
 ) -> Lines:
     """Returns the moves that lead to each position picked. Lowers `need[ply]`, and adds to `seen`.
 
     Game i gives no position before the ply `first_plies[i]`.
     """
-    most = int(need.clip(max=len(games)).sum())
+    geometry, most = recipe.geometry, int(need.clip(max=len(games)).sum())
     seen.make_room(most)
-    picks = np.empty((most, 2), np.int64)
-    spans = np.column_stack([first_plies, lengths(games)])
+    picks, spans = np.empty((most, 2), np.int64), np.column_stack([first_plies, lengths(games)])
     history = np.zeros((geometry.cells, geometry.cells), np.int8)
-    scratch, plies = (new_codes(geometry), np.empty_like(seen.slots[0])), np.empty_like(need)
-    count = _pick(
-        shape_of(geometry),
-        games,
-        spans,
-        need,
-        seen.slots,
-        rules,
-        dice,
-        picks,
-        history,
-        scratch,
-        plies,
-    )
+    scratch = _Scratch(history, np.empty_like(need), new_codes(geometry), seen.slots[0].copy())
+    rules = recipe.rows_per_game or geometry.cells, recipe.no_win_in_one
+    count = _pick(shape_of(geometry), games, spans, need, seen.slots, rules, dice, picks, scratch)
     seen.size += count
     rows = games[picks[:count, 0]]
     rows[np.arange(games.shape[1]) >= picks[:count, 1:]] = END
@@ -65,14 +58,12 @@ def _pick(
     spans: Counts,
     need: Counts,
     slots: Keys,
-    rules: PickingRules,
+    rules: tuple[int, bool],
     dice: Hashes,
     picks: Counts,
-    history: Lines,
-    scratch: tuple[Counts, Keys],
-    plies: Counts,
+    scratch: _Scratch,
 ) -> int:
-    count, (codes, key) = 0, scratch
+    count, (rows_per_game, no_win_in_one), (history, plies, codes, key) = 0, rules, scratch
     for game in range(len(games)):
         on_offer = 0
         for ply in range(spans[game, 0], spans[game, 1] + 1):
@@ -83,14 +74,14 @@ def _pick(
 
         first_of_game = count
         for turn in range(on_offer):
-            if count - first_of_game == rules.rows_per_game:
+            if count - first_of_game == rows_per_game:
                 break
             # Try the lowest ply first. If `rows_per_game` skipped it, it would seem exhausted.
-            if turn > 0 and on_offer > rules.rows_per_game:
+            if turn > 0 and on_offer > rows_per_game:
                 other = turn + roll(dice, on_offer - turn)
                 plies[turn], plies[other] = plies[other], plies[turn]
             ply = plies[turn]
-            if rules.no_win_in_one and _can_win(shape, history[ply], player_to_move(ply)):
+            if no_win_in_one and _can_win(shape, history[ply], player_to_move(ply)):
                 continue
             write_key(shape, history[ply], True, codes, key)
             if insert(slots, key):

@@ -1,17 +1,16 @@
 """Drawing distinct positions, spread as evenly over the plies as their numbers allow."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from cnsolve._game.geometry import Geometry
 from cnsolve._game.keys import PositionSet
 from cnsolve._game.lines import Lines, blank_lines, lengths
 from cnsolve._game.random_numbers import new_dice, numbers, permutation, stream_of
 from cnsolve.data._sampling.all_positions import AllPositions
 from cnsolve.data._sampling.games import Players
-from cnsolve.data._sampling.picking import Counts, PickingRules, pick_rows
+from cnsolve.data._sampling.picking import Counts, pick_rows
+from cnsolve.data._sampling.recipe import Recipe
 from cnsolve.data._sampling.shares import even_shares
 
 _BATCH_ROWS = 4096
@@ -20,32 +19,27 @@ _BATCH_ROWS = 4096
 _FEW_MISSES = 16
 
 
-@dataclass(frozen=True)
-class Sources:
-    """Positions come from games or, once those find none new, from the census (a list of all)."""
-
-    geometry: Geometry
-    openings: Lines
-    players: Players | None
-    all_positions: AllPositions | None
-    rules: PickingRules
-    shuffle_lists: bool
-
-
 class Sampler:
-    """Draws positions that are not in `seen`. The same arguments give the same positions."""
+    """Draws positions that are not in `seen`: from games or, once those find none, from `lists`."""
 
-    def __init__(self, sources: Sources, seen: PositionSet, seed: str) -> None:
-        self._sources = sources
+    def __init__(
+        self,
+        recipe: Recipe,
+        players: Players | None,
+        lists: AllPositions | None,
+        seen: PositionSet,
+        seed: str,
+    ) -> None:
+        self._recipe, self._players, self._lists = recipe, players, lists
         self._seen = seen
         self._seed = seed
         self._dice = new_dice(seed, "games")
         self._games = 0
-        self._misses = np.zeros(sources.geometry.cells, np.int64)
-        self._dry = np.full(sources.geometry.cells, sources.players is None)
+        self._misses = np.zeros(recipe.geometry.cells, np.int64)
+        self._dry = np.full(recipe.geometry.cells, players is None)
         self._unused: dict[int, Lines] = {}
         self._longest_recent_game = 0
-        self.counts: Counts = np.zeros(sources.geometry.cells, np.int64)
+        self.counts: Counts = np.zeros(recipe.geometry.cells, np.int64)
         """The rows drawn at each ply."""
         self.gave_up: list[int] = []
         """The plies that fell short although more positions may exist."""
@@ -53,7 +47,7 @@ class Sampler:
     def draw(self, rows: int, most: Counts) -> Iterator[Lines]:
         """Yields the moves of `rows` positions, or of all it finds; at most `most[ply]` per ply."""
         most = most.copy()
-        most[: lengths(self._sources.openings).min()] = 0
+        most[: lengths(self._recipe.openings).min()] = 0
         while (drawn := self.counts.sum()) < min(rows, most.sum()):
             need = even_shares(min(rows, drawn + _BATCH_ROWS), most, self.counts) - self.counts
             while need.any():
@@ -67,18 +61,18 @@ class Sampler:
 
     def _play(self, ply: int, need: Counts) -> Lines:
         """Plays games for `ply`, the lowest that needs rows, and uses their later plies too."""
-        sources, players = self._sources, self._sources.players
+        recipe, players = self._recipe, self._players
         assert players is not None
-        most_games = (1 << 19) // sources.geometry.cells**2  # Ctrl-C waits for these.
+        most_games = (1 << 19) // recipe.geometry.cells**2  # Ctrl-C waits for these.
         count = max(players.games_at_once, min(int(need[ply]), most_games))
         chosen = numbers(stream_of(self._seed, "openings"), self._games, count)
-        games = sources.openings[chosen % len(sources.openings)]
+        games = recipe.openings[chosen % len(recipe.openings)]
         self._games += count
 
         first_plies, needed = lengths(games), need[ply]
         last = ply if self._misses[ply] >= _FEW_MISSES else int(np.flatnonzero(need)[-1])
         players.play_on(games, self._dice, ply, last)
-        lines = self._pick(games, first_plies, need)
+        lines = pick_rows(recipe, games, first_plies, need, self._seen, self._dice)
 
         if self._misses[ply] == 0:
             self._longest_recent_game = 0
@@ -91,21 +85,16 @@ class Sampler:
 
     def _from_list(self, ply: int, need: Counts) -> Lines | None:
         if ply not in self._unused:
-            all_positions = self._sources.all_positions
-            level = all_positions.at(ply) if all_positions else None
+            level = self._lists.at(ply) if self._lists else None
             if level is None:
                 self.gave_up.append(ply)
                 return None
-            if self._sources.shuffle_lists:
+            if self._recipe.rows:
                 level = level[permutation(stream_of(self._seed, "census", ply), len(level))]
             self._unused[ply] = level
         offered, self._unused[ply] = np.split(self._unused[ply], [need[ply]])
         if len(offered) == 0:
             return None
-        games = blank_lines(len(offered), self._sources.geometry.cells)
+        games = blank_lines(len(offered), self._recipe.geometry.cells)
         games[:, :ply] = offered
-        return self._pick(games, lengths(games), need)
-
-    def _pick(self, games: Lines, first_plies: Counts, need: Counts) -> Lines:
-        geometry, rules = self._sources.geometry, self._sources.rules
-        return pick_rows(geometry, games, first_plies, need, self._seen, rules, self._dice)
+        return pick_rows(self._recipe, games, lengths(games), need, self._seen, self._dice)

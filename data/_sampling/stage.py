@@ -17,9 +17,9 @@ from cnsolve.data._labelling.labeller import Resources
 from cnsolve.data._sampling.agent_games import AgentPlayers
 from cnsolve.data._sampling.all_positions import AllPositions
 from cnsolve.data._sampling.games import Players, RandomPlayers
-from cnsolve.data._sampling.picking import Counts, PickingRules
+from cnsolve.data._sampling.picking import Counts
 from cnsolve.data._sampling.recipe import ALL, Recipe
-from cnsolve.data._sampling.sampler import Sampler, Sources
+from cnsolve.data._sampling.sampler import Sampler
 from cnsolve.data._storage.move_strings import move_strings
 from cnsolve.data._storage.schema import to_arrow
 
@@ -76,10 +76,7 @@ class Sampling:
                 f"ply {recipe.plies[1]}; give earlier `plies`, or `openings`"
             )
         seed = f"{recipe.seed}/{round_number}"
-        rules = PickingRules(recipe.rows_per_game or geometry.cells, recipe.no_win_in_one)
-        is_subset = recipe.rows is not None
-        sources = Sources(geometry, recipe.openings, self._players(seed), listing, rules, is_subset)
-        return Sampler(sources, seen, seed)
+        return Sampler(recipe, self._players(seed), listing, seen, seed)
 
     def _players(self, seed: str) -> Players | None:
         recipe = self._recipe

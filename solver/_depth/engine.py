@@ -13,7 +13,7 @@ import numpy as np
 from cnsolve._depth import kernels
 from cnsolve._depth.grid import Grid, key_words, new_grid
 from cnsolve._depth.results import Estimate, MoveValues
-from cnsolve._depth.state import Search, allow_nodes, new_search, outcome_of, take_nodes
+from cnsolve._depth.state import Search, best_line, new_search
 from cnsolve._depth.users import users_board_searcher
 from cnsolve._depth.values import WIN, is_decided, reported
 from cnsolve._game.boards import legal_moves, plies
@@ -22,8 +22,7 @@ from cnsolve._game.position import Position
 from cnsolve._game.rules import Boards
 from cnsolve._game.validation import verdicts
 from cnsolve._heuristics.heuristic import Heuristic
-from cnsolve._jit.records import Box
-from cnsolve._support.limits import MAX_DEPTH
+from cnsolve._support.limits import MAX_DEPTH, MAX_NODES
 from cnsolve._support.progress import Progress
 from cnsolve._support.stopping import Limit, Stop
 from cnsolve._support.threads import run_workers
@@ -34,8 +33,8 @@ _LARGEST_CHUNK = 256
 
 
 class _Workspace(NamedTuple):
-    search: Box[Search]
-    grid: Box[Grid]
+    search: Search
+    grid: Grid
 
 
 class DepthEngine:
@@ -86,9 +85,10 @@ class DepthEngine:
             board, values = position.board[np.newaxis], np.empty((1, width))
             with self._workspace(heuristic, limit.nodes) as workspace:
                 kernel(*workspace, stop.signals, board, wanted, depth, best_only, values)
-                cells, reached, finished, nodes = outcome_of(workspace.search)
-            line = tuple(cell % width for cell in cells)
-            return Estimate(values[0], line, reached, finished, nodes, best_only)
+                search = workspace.search
+                line = tuple(cell % width for cell in best_line(search))
+                finished, nodes = bool(search.finished), int(search.nodes)
+                return Estimate(values[0], line, int(search.depth), finished, nodes, best_only)
 
         if not heuristic.function and width**depth <= _BRIEF_TREE:
             return work(0)
@@ -101,13 +101,12 @@ class DepthEngine:
         legal = legal_moves(boards, self._geometry)
         values = np.empty(legal.shape)
         size = min(_LARGEST_CHUNK, math.ceil(len(boards) / (16 * self._threads))) or 1
-        starts, done = itertools.count(0, size), [0] * self._threads
+        starts, done, flag = itertools.count(0, size), [0] * self._threads, stop.signals
 
         def work(worker: int) -> None:
             with self._workspace(heuristic) as workspace:
                 while (start := next(starts)) < len(boards) and not stop.is_set():
                     part = slice(start, start + size)
-                    flag = stop.signals
                     kernel(*workspace, flag, boards[part], legal[part], depth, False, values[part])
                     done[worker] += len(boards[part])
 
@@ -132,8 +131,9 @@ class DepthEngine:
             search = new_search(key_words(self._geometry), self._memory_per_thread)
             weights = heuristic.weights(self._geometry)
             workspace = _Workspace(search, new_grid(self._geometry, weights))
-        allow_nodes(workspace.search, nodes)
+        workspace.search.nodes = 0
+        workspace.search.most_nodes = MAX_NODES if nodes is None else nodes
         yield workspace
         with self._lock:
-            self.nodes += take_nodes(workspace.search)
+            self.nodes += int(workspace.search.nodes)
             idle.append(workspace)

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from cnsolve._depth.results import GameAnalysis
 from cnsolve._depth.search import DRAWN, IN_PLAY, LOST, WON, Rules, searcher
-from cnsolve._depth.state import Search, new_search, outcome_of
+from cnsolve._depth.state import Search, best_line, new_search
 from cnsolve._depth.users import checked_evaluation, compiled, explained, uncached_kernel
 from cnsolve._depth.values import WIN, is_decided, reported
 from cnsolve._game.rules import opponent
 from cnsolve._jit.decorators import inline
-from cnsolve._jit.records import Box, Floats, Int16s, Int64s
+from cnsolve._jit.records import Floats, Int16s, Int64s
 from cnsolve._support.errors import OptionError, PositionError
 from cnsolve._support.limits import (
     MAX_DEPTH,
@@ -84,19 +84,18 @@ class Game:
             return GameAnalysis(
                 value=value, move_values={}, best_moves=(), line=(), depth=0, proven=True, nodes=0
             )
-        line, reached, _, nodes = outcome_of(search)
         moves, values = moves[:count], values[:count]
         return GameAnalysis(
             value=float(reported(values.max())),
             move_values=dict(zip(moves.tolist(), reported(values).tolist(), strict=True)),
             best_moves=tuple(moves[values == values.max()].tolist()),
-            line=tuple(line),
-            depth=reached,
+            line=best_line(search),
+            depth=int(search.depth),
             proven=bool(is_decided(values.max()) or exact),
-            nodes=nodes,
+            nodes=int(search.nodes),
         )
 
-    def _kernel(self, search: Box[Search], stack: "_Stack", moves: Int16s, values: Floats) -> Any:
+    def _kernel(self, search: Search, stack: "_Stack", moves: Int16s, values: Floats) -> Any:
         """The search, compiled for this type of state."""
         state = stack.states[0]
         with self._lock:
@@ -202,7 +201,7 @@ def _game_searcher(rules: Rules) -> Any:
     deepen, list_moves, result = searcher(rules), rules.list_moves, rules.result
 
     def search_game(
-        searches: Box[Search],
+        search: Search,
         stack: _Stack,
         stop_flag: Int64s,
         depth: int,
@@ -210,7 +209,7 @@ def _game_searcher(rules: Rules) -> Any:
         values: Floats,
     ) -> tuple[int, int, bool]:
         """Returns the root's result, its number of moves, and whether every value is exact."""
-        search, ending = searches[0], result(stack)
+        ending = result(stack)
         if ending != IN_PLAY or depth == 0:
             return ending, 0, True
         count = list_moves(stack, depth, moves)

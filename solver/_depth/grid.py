@@ -14,7 +14,7 @@ from cnsolve._game.rules import EMPTY, Board, opponent, player_to_move
 from cnsolve._heuristics.heuristic import Threat, Weights
 from cnsolve._heuristics.window_codes import BOTH_COUNTS, CODES, all_windows, counted
 from cnsolve._jit.decorators import inline, subroutine
-from cnsolve._jit.records import Box, Int8s, Int16s, Int32s, Int64s, new_record, widened
+from cnsolve._jit.records import Int8s, Int16s, Int32s, Int64s, new_record, widened
 from cnsolve._support.limits import MAX_SIDE
 
 _MAX_CELLS = MAX_SIDE * MAX_SIDE
@@ -67,7 +67,7 @@ def key_words(geometry: Geometry) -> int:
     return -(-geometry.cells // _CELLS_PER_KEY_WORD)
 
 
-def new_grid(geometry: Geometry, weights: Weights) -> Box[Grid]:
+def new_grid(geometry: Geometry, weights: Weights) -> Grid:
     width, height, cells = geometry.width, geometry.height, geometry.cells
     windows = all_windows(geometry)
     links = np.zeros((cells, _MAX_WINDOWS_OF_CELL, 3), int)

@@ -13,11 +13,9 @@ from cnsolve._depth.search import Rules, searcher
 from cnsolve._depth.state import Search
 from cnsolve._game.rules import EMPTY, Board, Boards, player_to_move
 from cnsolve._jit.decorators import kernel
-from cnsolve._jit.records import Box, Floats, Int64s
+from cnsolve._jit.records import Floats, Int64s
 
-SearchBoards = Callable[
-    [Box[Search], Box[Grid], Int64s, Boards, NDArray[np.bool_], int, bool, Floats], None
-]
+SearchBoards = Callable[[Search, Grid, Int64s, Boards, NDArray[np.bool_], int, bool, Floats], None]
 
 
 def board_searcher(evaluation: Callable[[Grid], float]) -> SearchBoards:
@@ -27,8 +25,8 @@ def board_searcher(evaluation: Callable[[Grid], float]) -> SearchBoards:
     )
 
     def search_boards(
-        searches: Box[Search],
-        grids: Box[Grid],
+        search: Search,
+        grid: Grid,
         stop_flag: Int64s,
         boards: Boards,
         columns: NDArray[np.bool_],
@@ -37,7 +35,6 @@ def board_searcher(evaluation: Callable[[Grid], float]) -> SearchBoards:
         values: Floats,
     ) -> None:
         """Values the chosen legal columns of each board, and writes NaN for the others."""
-        search, grid = searches[0], grids[0]
         for index in range(len(boards)):
             discs = 0
             for cell in range(grid.cells):
@@ -64,6 +61,6 @@ search_boards = kernel(board_searcher(evaluate))
 
 
 @kernel
-def evaluate_board(grids: Box[Grid], board: Board, viewer: int) -> float:
-    load(grids[0], board, viewer)
-    return evaluate(grids[0])
+def evaluate_board(grid: Grid, board: Board, viewer: int) -> float:
+    load(grid, board, viewer)
+    return evaluate(grid)

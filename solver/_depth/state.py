@@ -1,12 +1,12 @@
 """What one thread's search remembers: its table, its move ordering and its results."""
 
-from typing import Annotated, Any, cast
+from typing import Annotated
 
 import numpy as np
 
 from cnsolve._jit.decorators import inline
 from cnsolve._jit.memory import load_word
-from cnsolve._jit.records import Box, Floats, Int16s, Int64s, new_record, widened
+from cnsolve._jit.records import Floats, Int16s, Int64s, new_record, widened
 from cnsolve._support.limits import MAX_DEPTH, MAX_GAME_MOVES, MAX_NODES
 
 NO_MOVE = -1
@@ -57,7 +57,7 @@ class Search:
     table: Annotated[Int64s, TABLE_WORDS]
 
 
-def new_search(key_words: int, memory: int) -> Box[Search]:
+def new_search(key_words: int, memory: int) -> Search:
     """The system provides the table's pages on first use, so only `memory` bytes are ever taken."""
     usable_slots = min(TABLE_WORDS, memory // 8) // (_KEY + key_words)
     return new_record(
@@ -184,19 +184,5 @@ def extend_line(search: Search, ply: int, move: int) -> None:
         search.lines[ply, later] = search.lines[ply + 1, later]
 
 
-def outcome_of(search: Box[Search]) -> tuple[list[int], int, bool, int]:
-    """The line, depth, whether it finished and the nodes of the last search."""
-    fields = cast(Any, search)[0]
-    line = fields["line"][: fields["line_length"]].tolist()
-    return line, int(fields["depth"]), bool(fields["finished"]), int(fields["nodes"])
-
-
-def allow_nodes(search: Box[Search], nodes: int | None) -> None:
-    cast(Any, search)["most_nodes"] = MAX_NODES if nodes is None else nodes
-
-
-def take_nodes(search: Box[Search]) -> int:
-    """The nodes searched since they were last taken."""
-    counter = cast(Any, search)["nodes"]
-    nodes, counter[0] = int(counter[0]), 0
-    return nodes
+def best_line(search: Search) -> tuple[int, ...]:
+    return tuple(search.line[: search.line_length].tolist())

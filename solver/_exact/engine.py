@@ -167,13 +167,14 @@ class ExactEngine:
 
             def work(thread: int) -> None:
                 cursor = np.zeros(1, np.int64) if as_team else shared_cursor
-                record = workers[thread][0]
-                narrow_boards(self._layout, record, boards, bounds, window, by_move, cursor)
+                narrow_boards(
+                    self._layout, workers[thread], boards, bounds, window, by_move, cursor
+                )
                 if first_stops_all:
                     stop.set()
 
             run_workers(work, threads, stop, lambda: on_tick(int(shared_cursor[0])), tick)
-            nodes = sum(int(worker["nodes"][0]) for worker in workers)
+            nodes = sum(int(worker.nodes) for worker in workers)
         with self._lock:
             self.nodes += nodes
         return nodes

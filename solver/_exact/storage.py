@@ -10,8 +10,9 @@ from cnsolve._books.book_file import Book
 from cnsolve._exact.layout import Layout
 from cnsolve._exact.table import SMALLEST_TABLE
 from cnsolve._exact.weights import WEIGHTS
-from cnsolve._exact.worker import WORKER, Worker
+from cnsolve._exact.worker import Worker
 from cnsolve._jit.memory import WORD_BYTES, aligned_words
+from cnsolve._jit.records import new_record
 from cnsolve._support.limits import MAX_NODES
 from cnsolve._support.stopping import NO_LIMIT, TICKS_A_SECOND, Limit, Stop
 
@@ -27,10 +28,8 @@ class Storage:
 
     def __init__(self, layout: Layout, threads: int, memory: int, book: Book | None) -> None:
         self._layout, self._book = layout, book
-        entry_bytes, bucket_bytes = (
-            layout.entry_words * WORD_BYTES,
-            layout.bucket_words * WORD_BYTES,
-        )
+        entry_bytes = layout.entry_words * WORD_BYTES
+        bucket_bytes = layout.bucket_words * WORD_BYTES
         self._near_entries = _table_size(min(NEAR_TABLE_BYTES, memory // threads), entry_bytes)
         self._buckets = _table_size(memory, bucket_bytes)
         self._far_table = aligned_words(self._buckets * layout.bucket_words)
@@ -44,19 +43,19 @@ class Storage:
     def workers(
         self, count: int, stop: Stop, each_board: Limit = NO_LIMIT, *, as_team: bool
     ) -> Iterator[list[Worker]]:
-        """Lends `count` workers, with their node counts reset. Each is an array of one record."""
+        """Lends `count` workers, with their node counts reset."""
         with self._lock:
             lent = [self._idle.pop() if self._idle else self._new_worker() for _ in range(count)]
         seconds = each_board.time
-        addresses = [worker.ctypes.data for worker in lent]
+        addresses = [np.asarray(worker).ctypes.data for worker in lent]
         for worker in lent:
-            worker["nodes"] = worker["recalled_from"] = 0
-            worker["signals_address"] = stop.signals.ctypes.data
-            worker["nodes_a_board"] = MAX_NODES if each_board.nodes is None else each_board.nodes
-            worker["ticks_a_board"] = _FOREVER if seconds is None else seconds * TICKS_A_SECOND
-            worker["far_writers"] = count
-            worker["team_addresses"][0, :count] = addresses
-            worker["team_size"] = count if as_team else 0
+            worker.nodes = worker.recalled_from = 0
+            worker.signals_address = stop.signals.ctypes.data
+            worker.nodes_a_board = MAX_NODES if each_board.nodes is None else each_board.nodes
+            worker.ticks_a_board = _FOREVER if seconds is None else int(seconds * TICKS_A_SECOND)
+            worker.far_writers = count
+            worker.team_addresses[:count] = addresses
+            worker.team_size = count if as_team else 0
         yield lent
         with self._lock:  # Not after an error, when a worker may still be running.
             self._idle += reversed(lent)
@@ -64,20 +63,19 @@ class Storage:
     def _new_worker(self) -> Worker:
         near_table = aligned_words(self._near_entries * self._layout.entry_words)
         self._near_tables.append(near_table)
-        worker = np.zeros(1, WORKER)
-        worker["near_table"] = near_table.ctypes.data
-        worker["near_mask"] = self._near_entries - 1
-        worker["far_table"] = self._far_table.ctypes.data
-        worker["far_mask_address"] = self._far_mask.ctypes.data
-        worker["far_largest_mask"] = self._buckets - 1
-        worker["weights"] = tuple(WEIGHTS.values())
-        worker["book_empty_cells"] = _NEVER
+        worker = new_record(Worker, book_empty_cells=_NEVER)
+        worker.near_table = near_table.ctypes.data
+        worker.near_mask = self._near_entries - 1
+        worker.far_table = self._far_table.ctypes.data
+        worker.far_mask_address = self._far_mask.ctypes.data
+        worker.far_largest_mask = self._buckets - 1
+        worker.weights = tuple(WEIGHTS.values())
         if book := self._book:
-            worker["book_empty_cells"] = self._layout.cells - book.plies
-            worker["book_records"] = book.records.ctypes.data
-            worker["book_size"] = len(book.records)
-            worker["book_key_bytes"] = book.records.itemsize - 1
-            worker["book_holds_distances"] = book.is_published
+            worker.book_empty_cells = self._layout.cells - book.plies
+            worker.book_records = book.records.ctypes.data
+            worker.book_size = len(book.records)
+            worker.book_key_bytes = book.records.itemsize - 1
+            worker.book_holds_distances = book.is_published
         return worker
 
 

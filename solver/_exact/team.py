@@ -71,7 +71,8 @@ def _is_shared(worker: Worker, node: Node) -> bool:
 
 @inline
 def _member(worker: Worker, member: int) -> Worker:
-    return record_at(worker.team_addresses[member], worker)
+    teammate: Worker = record_at(worker.team_addresses[member], worker)
+    return teammate
 
 
 @inline

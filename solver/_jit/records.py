@@ -6,7 +6,7 @@ counts. Passing the same state as separate arrays would take longer than searchi
 
 import functools
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar, cast, get_args
+from typing import Any, TypeVar, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,22 +25,17 @@ widened = cast(Callable[[Any], int], np.int64)
 _ELEMENTS: dict[object, str] = {Int8s: "i1", Int16s: "i2", Int32s: "i4", Int64s: "i8", Floats: "f8"}
 
 
-class Box(Generic[Fields]):
-    """The type annotation for an array of one record. Kernels take the record out with `[0]`."""
-
-    __getitem__: "staticmethod[[int], Fields]"
-
-
-def new_record(fields: type[Fields], **values: object) -> Box[Fields]:
+def new_record(fields: type[Fields], **values: object) -> Fields:
     """A record with the annotated fields of a class, zero where no value is given.
 
+    Python and kernels both use its fields as attributes. Passing it to a kernel copies nothing.
     A field is a bool, an int, a float, or an array with its shape: `Annotated[Int8s, 6, 7]`.
     A value that is smaller than its array fills the start of it.
     """
     box: Any = np.zeros(1, _dtype(cast(Any, fields)))
     for name, value in values.items():
         box[name][(0, *map(slice, np.shape(cast(Any, value))))] = value
-    return cast(Box[Fields], box)
+    return cast(Fields, box.view(np.recarray)[0])
 
 
 @functools.cache
@@ -49,7 +44,9 @@ def _dtype(fields: type) -> np.dtype[np.void]:
     for name, kind in fields.__annotations__.items():
         if annotated := get_args(kind):
             array, *shape = annotated
-            layout.append((name, _ELEMENTS[array], tuple(shape)))
+            layout.append(
+                (name, *shape) if array is Any else (name, _ELEMENTS[array], tuple(shape))
+            )
         else:
             layout.append((name, kind))
     return np.dtype(layout, align=True)

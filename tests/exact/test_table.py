@@ -43,7 +43,7 @@ def mistakes_one_bit_away(layout, worker, empty_cells):
 @pytest.mark.parametrize("empty_cells", [NEAR, FAR])
 def test_every_bit_of_a_key_counts_in_the_smallest_table(layout, empty_cells):
     with Storage(layout, 1, 0, None).workers(1, Stop(), as_team=False) as [worker]:
-        assert mistakes_one_bit_away(layout, worker[0], empty_cells) == 0
+        assert mistakes_one_bit_away(layout, worker, empty_cells) == 0
 
 
 @numba.njit(nogil=True)
@@ -71,6 +71,6 @@ def test_an_entry_torn_by_another_thread_is_never_believed():
         Storage(WIDE, 1, 0, None).workers(2, Stop(), as_team=False) as workers,
         ThreadPoolExecutor(2) as pool,
     ):
-        results = list(pool.map(lambda at: race_for_one_bucket(WIDE, workers[at][0], at), [0, 1]))
+        results = list(pool.map(lambda at: race_for_one_bucket(WIDE, workers[at], at), [0, 1]))
     assert [wrong for wrong, _ in results] == [0, 0]
     assert all(right for _, right in results)

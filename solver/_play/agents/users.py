@@ -3,12 +3,13 @@
 import inspect
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from numbers import Integral
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from cnsolve._game.position import Position
@@ -37,14 +38,6 @@ class CheckedAgent(BaseAgent):
         raise IllegalMoveError(str(position), reason)
 
 
-@dataclass
-class _FunctionAgent:
-    function: Callable[[Position], int]
-
-    def choose(self, position: Position) -> int:
-        return self.function(position)
-
-
 def users_code(module: str, name: str) -> Any:
     """Imports the function, object or class that the name stands for."""
     with _loading(module, name):
@@ -60,7 +53,7 @@ def users_agent(module: str, name: str, seed: int | None) -> Agent:
     if isinstance(found, Agent):
         return found
     if callable(found):
-        return _FunctionAgent(found)
+        return SimpleNamespace(choose=found)
     raise OptionError(f"python:{module}:{name} is not a function, and has no method choose")
 
 
