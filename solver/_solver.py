@@ -103,12 +103,15 @@ class Solver:
         nodes: int | None = None,
         weak: bool = False,
         progress: Progress | None = None,
+        cancel: threading.Event | None = None,
     ) -> Scores:
         """The lowest and highest score that each board may have, as `(n, 2)`.
 
         Each board gets `time` seconds and `nodes` nodes. Its two bounds are equal if it is solved.
+        Once `cancel` is set, it returns what it has.
         """
-        limit, valid = Limit.checked(time=time, nodes=nodes), checked_boards(self.geometry, boards)
+        limit = Limit.checked(time=time, nodes=nodes, cancel=cancel)
+        valid = checked_boards(self.geometry, boards)
         return self._searcher.bound_boards(valid, limit, False, weak, progress)
 
     def move_bound_boards(
@@ -119,12 +122,14 @@ class Solver:
         nodes: int | None = None,
         weak: bool = False,
         progress: Progress | None = None,
+        cancel: threading.Event | None = None,
     ) -> Scores:
         """The same for playing each column, as `(n, width, 2)`. A board's columns share its budget.
 
         Both bounds of an unplayable column are UNPLAYABLE.
         """
-        limit, valid = Limit.checked(time=time, nodes=nodes), checked_boards(self.geometry, boards)
+        limit = Limit.checked(time=time, nodes=nodes, cancel=cancel)
+        valid = checked_boards(self.geometry, boards)
         return self._searcher.bound_boards(valid, limit, True, weak, progress)
 
     def move_value_boards(
@@ -134,11 +139,16 @@ class Solver:
         depth: int,
         heuristic: str | Evaluation | None = None,
         progress: Progress | None = None,
+        cancel: threading.Event | None = None,
     ) -> MoveValues:
-        """The depth-limited value of each board of an `(n, cells)` array, and of its columns."""
+        """The depth-limited value of each board of an `(n, cells)` array, and of its columns.
+
+        Once `cancel` is set it returns, with NaN as the value of each board that it did not finish.
+        """
         depth, chosen = whole_number("`depth`", depth, 1, MAX_DEPTH), chosen_heuristic(heuristic)
         valid = checked_boards(self.geometry, boards)
-        return self._searcher.value_boards(valid, depth, chosen, progress)
+        cancel = Limit.checked(cancel=cancel).cancel
+        return self._searcher.value_boards(valid, depth, chosen, progress, cancel)
 
     def evaluate(
         self,

@@ -95,11 +95,16 @@ class DepthEngine:
         return run_workers(work, 1, stop)[0]
 
     def move_values(
-        self, boards: Boards, depth: int, heuristic: Heuristic, progress: Progress | None
+        self,
+        boards: Boards,
+        depth: int,
+        heuristic: Heuristic,
+        progress: Progress | None,
+        cancel: threading.Event | None,
     ) -> MoveValues:
-        kernel, stop = self.prepare(heuristic), Stop()
+        kernel, stop = self.prepare(heuristic), Stop(parent=cancel)
         legal = legal_moves(boards, self._geometry)
-        values = np.empty(legal.shape)
+        values = np.full(legal.shape, np.nan)
         size = min(_LARGEST_CHUNK, math.ceil(len(boards) / (16 * self._threads))) or 1
         starts, done, flag = itertools.count(0, size), [0] * self._threads, stop.signals
 
@@ -108,6 +113,9 @@ class DepthEngine:
                 while (start := next(starts)) < len(boards) and not stop.is_set():
                     part = slice(start, start + size)
                     kernel(*workspace, flag, boards[part], legal[part], depth, False, values[part])
+                    if stop.is_set():  # The last board that it began may be unfinished.
+                        begun = np.flatnonzero(~np.isnan(values[part]).all(axis=1))
+                        values[start + begun[-1:]] = np.nan
                     done[worker] += len(boards[part])
 
         on_tick = (lambda: progress(sum(done), len(boards))) if progress else None
@@ -116,6 +124,7 @@ class DepthEngine:
         when_over = np.where(verdicts(self._geometry, boards), -WIN, 0.0)
         best = np.where(legal.any(axis=1), np.fmax.reduce(values, axis=1), when_over)
         proven = is_decided(best) | (plies(boards) + depth >= self._geometry.cells)
+        proven &= ~np.isnan(best)
         return MoveValues(value=reported(best), move_values=reported(values), proven=proven)
 
     def evaluate(self, position: Position, heuristic: Heuristic, viewer: int) -> float:

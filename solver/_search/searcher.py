@@ -92,9 +92,14 @@ class Searcher:
         return self._exact.bounds(boards, limit, by_move=by_move, weak=weak, progress=progress)
 
     def value_boards(
-        self, boards: Boards, depth: int, heuristic: Heuristic, progress: Progress | None
+        self,
+        boards: Boards,
+        depth: int,
+        heuristic: Heuristic,
+        progress: Progress | None,
+        cancel: threading.Event | None,
     ) -> MoveValues:
-        return self._depth.move_values(boards, depth, heuristic, progress)
+        return self._depth.move_values(boards, depth, heuristic, progress, cancel)
 
     def evaluate(self, position: Position, heuristic: Heuristic, viewer: int) -> float:
         return self._depth.evaluate(position, heuristic, viewer)
