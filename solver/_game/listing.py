@@ -54,14 +54,19 @@ def levels_from(geometry: Geometry, openings: Lines) -> Iterator[Level]:
 def levels_up_to(geometry: Geometry, last_ply: int, memory: int) -> Iterator[Level]:
     """The positions of each ply from the empty board. It refuses at once what may not fit."""
     for ply in range(1, last_ply + 1):
-        parents, children = _most_positions(geometry, ply - 1), _most_positions(geometry, ply)
-        working = max(children * ply, PositionSet.bytes_for(geometry, children))
-        if (parents + children) * ply + working > memory:
+        if bytes_to_list(geometry, ply) > memory:
             raise OptionError(
                 f"the positions of {geometry} up to ply {last_ply} may not fit in "
                 f"{format_size(memory)} of memory; `plies={ply - 1}` does"
             )
     return islice(levels_from(geometry, blank_lines(1, geometry.cells)), last_ply + 1)
+
+
+def bytes_to_list(geometry: Geometry, ply: int) -> int:
+    """The most memory that it takes to list one ply from the ply before it."""
+    parents, children = _most_positions(geometry, ply - 1), _most_positions(geometry, ply)
+    working = max(children * ply, PositionSet.bytes_for(geometry, children))
+    return (parents + children) * ply + working
 
 
 def _most_positions(geometry: Geometry, ply: int) -> int:
