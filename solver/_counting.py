@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from cnsolve._game.boards import mirrored
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.lines import boards_after
-from cnsolve._game.listing import Level, levels_up_to
+from cnsolve._game.listing import Level, bytes_to_list, levels_up_to
 from cnsolve._solver import Solver
 from cnsolve._support.batch_sizes import BatchSizer
-from cnsolve._support.limits import whole_number
+from cnsolve._support.limits import MIN_MEMORY, whole_number
 from cnsolve._support.progress import Progress, unreported
 
 _OUTCOMES = {"first_wins": 1, "draws": 0, "first_loses": -1}
@@ -23,9 +23,20 @@ def count_positions(
     progress: Progress | None,
 ) -> Iterator[dict[str, int]]:
     """The counts at each ply, mirror images separately. With a solver, also by outcome."""
-    last_ply = geometry.cells if plies is None else whole_number("`plies`", plies, 0)
-    levels = levels_up_to(geometry, min(last_ply, geometry.cells), memory)
+    levels = levels_up_to(geometry, _last_ply(geometry, plies), memory)
     return (_count_level(geometry, level, solver, progress or unreported) for level in levels)
+
+
+def memory_left_for_table(geometry: Geometry, plies: int | None, memory: int) -> int:
+    """What remains of `memory` for a solver, while the positions are in it too."""
+    last_ply = _last_ply(geometry, plies)
+    listing = max((bytes_to_list(geometry, ply) for ply in range(1, last_ply + 1)), default=0)
+    return max(MIN_MEMORY, memory - listing)
+
+
+def _last_ply(geometry: Geometry, plies: int | None) -> int:
+    asked = geometry.cells if plies is None else whole_number("`plies`", plies, 0)
+    return min(asked, geometry.cells)
 
 
 def _count_level(

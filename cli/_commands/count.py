@@ -1,6 +1,7 @@
 """`cnsolve count`: how many positions play can reach."""
 
 import json
+from dataclasses import replace
 from typing import Annotated
 
 from cnsolve.cli import _options as options
@@ -20,12 +21,14 @@ def count(
     resources: options.Resources,
 ) -> None:
     """Count the positions that play can reach, by ply."""
-    from cnsolve._counting import count_positions
+    from cnsolve._counting import count_positions, memory_left_for_table
     from cnsolve._support.resources import memory_budget, usable_memory
 
     geometry = game.geometry
-    solver = resources.solver(geometry)
     room = memory_budget(resources.memory) if resources.memory else usable_memory() // 2
+    if resources.memory:
+        resources = replace(resources, memory=str(memory_left_for_table(geometry, plies, room)))
+    solver = resources.solver(geometry)
     with progress_bar("positions of this ply") as progress:
         rows = list(count_positions(geometry, plies, room, solver if outcomes else None, progress))
     if as_json:
