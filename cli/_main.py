@@ -4,12 +4,13 @@ import logging
 import os
 import sys
 from contextlib import suppress
+from traceback import format_exception
 from typing import NoReturn
 
 from cnsolve._support.errors import CnsolveError, OptionError
 from cnsolve._support.progress import notices
 from cnsolve.cli import _process as process
-from cnsolve.cli._output.messages import tell
+from cnsolve.cli._output.messages import printable, tell
 
 FAILED = 1
 WRONG_USAGE = 2
@@ -57,7 +58,7 @@ def _run() -> int:
 
 
 def _report(error: BaseException) -> int:
-    """Explains an error that is no fault of ours, and returns its exit status."""
+    """Explains an error, and returns its exit status."""
     if isinstance(error, CnsolveError):
         tell(str(error))
     elif isinstance(error, MemoryError):
@@ -65,6 +66,8 @@ def _report(error: BaseException) -> int:
     elif isinstance(error, OSError):
         parts = (error.filename, error.strerror or error)
         tell(": ".join(str(part) for part in parts if part))
-    else:
-        raise error
+    else:  # A bug. Its text may quote the user's files, like any other message.
+        print(
+            *map(printable, "".join(format_exception(error)).split("\n")), sep="\n", file=sys.stderr
+        )
     return WRONG_USAGE if isinstance(error, OptionError) else FAILED

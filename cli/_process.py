@@ -27,6 +27,17 @@ class _Unfailing(io.FileIO):
             return len(content)
 
 
+class _Stdout(io.FileIO):
+    """Names itself in write errors, since the error for a full disk names no file."""
+
+    def write(self, content: Any) -> int:
+        try:
+            return super().write(content)
+        except OSError as error:
+            error.filename = "stdout"
+            raise
+
+
 def prepare_streams() -> None:
     """Points closed streams at the null device, and escapes text that the locale cannot encode."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
@@ -36,6 +47,17 @@ def prepare_streams() -> None:
             setattr(sys, name, os.fdopen(descriptor, mode, encoding="utf-8", closefd=False))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+        if not sys.stdout.isatty():
+            named, is_unbuffered = (
+                _Stdout(sys.stdout.fileno(), "w", False),
+                sys.stdout.write_through,
+            )
+            sys.stdout = io.TextIOWrapper(
+                io.BufferedWriter(named),
+                sys.stdout.encoding,
+                "backslashreplace",
+                line_buffering=is_unbuffered,
+            )
     if not sys.stderr.isatty():
         unfailing = _Unfailing(sys.stderr.fileno(), "w", closefd=False)
         sys.stderr = io.TextIOWrapper(

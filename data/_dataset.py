@@ -19,10 +19,9 @@ from cnsolve._support.errors import DatasetError, OptionError, PositionError
 from cnsolve._support.files import checksum
 from cnsolve._support.limits import whole_number
 from cnsolve._support.progress import notices
-from cnsolve.data._storage.manifest import Manifest, parquet_files
-from cnsolve.data._storage.output import WORK_FOLDER
-from cnsolve.data._storage.parquet import opened, read_tables, row_count
-from cnsolve.data._storage.provenance import Provenance, file_provenance, geometry_of
+from cnsolve.data._storage.manifest import MANIFEST_NAME
+from cnsolve.data._storage.parquet import opened, read_tables
+from cnsolve.data._storage.provenance import Provenance, differences, file_provenance, geometry_of
 from cnsolve.data._storage.schema import (
     COLUMN_TYPES,
     PER_MOVE_COLUMNS,
@@ -32,13 +31,18 @@ from cnsolve.data._storage.schema import (
     label_kind,
     to_numpy,
 )
+from cnsolve.data._storage.shards import Shards
+from cnsolve.data._storage.shards import dataset_files as dataset_files
 from cnsolve.data._storage.splits import SPLIT_NAMES
 
 PathLike = str | os.PathLike[str]
 
 
 class Dataset:
-    """A dataset on disk. `geometry` is needed only for files that lost their metadata."""
+    """A dataset on disk. `geometry` is needed only for files that lost their metadata.
+
+    Each file is compared with its checksum when its rows are first read.
+    """
 
     path: Path
     files: list[Path]
@@ -51,9 +55,11 @@ class Dataset:
 
     def __init__(self, path: PathLike, *, geometry: Geometry | None = None) -> None:
         self.path = Path(path)
-        self.files = dataset_files(self.path)
-        self.rows = sum(map(row_count, self.files))
+        self._shards = Shards(self.path)
+        self.files = self._shards.files
+        self.rows = sum(map(self._shards.rows, self.files))
         self.provenance = file_provenance(self.files[0])
+        self._check_against_manifest()
         self.geometry = settled_geometry(self.path, self.provenance, geometry)
         self.columns = _column_names(self.files[0])
         kind = label_kind(self.columns)
@@ -95,6 +101,15 @@ class Dataset:
     def __repr__(self) -> str:
         return f"<Dataset {self.path}: {self.rows:,} rows of {self.geometry}, {self.labels} labels>"
 
+    def _check_against_manifest(self) -> None:
+        """The first file speaks for them all, even if its own rows are never read."""
+        first, manifest = self.files[0], self._shards.manifest
+        if manifest is None or not self._shards.is_listed(first):
+            return
+        if self.provenance is None or differences(manifest.provenance, self.provenance):
+            self._shards.check(first)
+            raise DatasetError(f"{MANIFEST_NAME} is damaged: it does not describe {first}")
+
     def _arrays(
         self,
         names: list[str],
@@ -128,7 +143,10 @@ class Dataset:
                 raise DatasetError(f"{self.path} has no column {name}")
         other_splits = {self.path / name for name in SPLIT_NAMES if split and name != split}
         for file in files or self.files:
-            for table in () if file.parent in other_splits else read_tables(file, wanted):
+            if file.parent in other_splits:
+                continue
+            self._shards.check(file)
+            for table in read_tables(file, wanted):
                 if split:
                     table = table.filter(pc.equal(table["split"], split))
                 try:
@@ -154,25 +172,6 @@ class Dataset:
 
 def as_dataset(dataset: Dataset | PathLike) -> Dataset:
     return dataset if isinstance(dataset, Dataset) else Dataset(dataset)
-
-
-def dataset_files(path: Path) -> list[Path]:
-    if not path.exists():
-        raise DatasetError(f"{path} does not exist")
-    if not path.is_dir():
-        return [path]
-    if manifest := Manifest.read(path):
-        files = [path / shard.path for shard in manifest.shards]
-    elif (path / WORK_FOLDER).exists():
-        raise DatasetError(f"{path} is unfinished; run its command again to resume it")
-    else:
-        files = parquet_files(path)
-    if not files:
-        raise DatasetError(f"{path} holds no Parquet files")
-    for file in files:
-        if not file.exists():
-            raise DatasetError(f"{file} is missing")
-    return files
 
 
 def fingerprint(files: Sequence[Path]) -> str:

@@ -29,6 +29,7 @@ from cnsolve.data._sampling.recipe import (
 )
 from cnsolve.data._sampling.selection import Selection
 from cnsolve.data._sampling.stage import Sampling
+from cnsolve.data._storage.manifest import parquet_files
 from cnsolve.data._storage.output import FileOutput, FolderOutput, names_one_file
 from cnsolve.data._storage.provenance import new_provenance
 from cnsolve.data._storage.schema import to_numpy
@@ -105,7 +106,10 @@ def generate(
     output = (
         FolderOutput(path, provenance, shard_rows) if shard_rows else FileOutput(path, provenance)
     )
-    output.build(run.final_rows, overwrite)
+    inputs: list[object] = [book, *(file for each in recipe.excluded for file in each.files)]
+    if isinstance(openings, str | os.PathLike):
+        inputs += parquet_files(Path(openings)) or [openings]
+    output.build(run.final_rows, overwrite, inputs)
     return Dataset(path)
 
 

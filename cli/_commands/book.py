@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,7 +40,7 @@ def build(
     with progress_bar("positions") as progress:
         threads = thread_count(resources.threads)
         builder = BookBuilder(geometry, plies, solver.score_boards, threads, progress)
-        built = builder.build(out or default_path(geometry, plies), overwrite)
+        built = builder.build(out or default_path(geometry, plies), overwrite, [resources.book])
     print(_in_words(built))
 
 
@@ -52,10 +53,9 @@ def info(
     """Check and describe a book, or all that are installed."""
     from cnsolve._books import book_file
 
-    if path:
-        books = [book_file.read_book(path)]
-    else:
-        books = [book_file.published_book(), *map(book_file.read_book, book_file.installed_paths())]
+    published = [] if path else [book_file.published_book()]
+    paths = [path] if path else book_file.installed_paths()
+    books = chain(published, map(book_file.read_book, paths))  # One in memory at a time.
     if as_json:
         print(json.dumps([_facts(each) for each in books]))
     else:

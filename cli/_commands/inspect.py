@@ -17,6 +17,7 @@ def inspect(
         Path | None, flag("--plot FILE", "Draw the outcomes by ply, as .png, .svg or .pdf.")
     ] = None,
     as_json: options.Json = False,
+    overwrite: Annotated[bool, flag("--overwrite", "Let the plot replace another file.")] = False,
     *,
     game: options.Game,
 ) -> None:
@@ -27,7 +28,7 @@ def inspect(
         require("plot", "matplotlib")
         from cnsolve.cli._output import plots
 
-        plots.check_format(plot)
+        plots.check_path(plot, overwrite, [dataset])
     opened = data.Dataset(dataset, geometry=game.given_geometry)
     with stage_bars() as progress:
         summary = data.inspect(opened, progress=progress)

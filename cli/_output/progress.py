@@ -1,19 +1,98 @@
-"""Progress bars, on stderr."""
+"""Progress, on stderr: a bar on a terminal, and elsewhere a line every half minute."""
 
 import sys
+import threading
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from datetime import timedelta
 
 from cnsolve._support.progress import Progress, StageProgress, unreported
+from cnsolve.cli._output.messages import tell
+
+_SECONDS_BETWEEN_LINES = 30
 
 
 @contextmanager
 def progress_bar(unit: str) -> Iterator[Progress]:
-    """A callback that draws a bar with the rate and the time left, if stderr is a terminal."""
-    if not sys.stderr.isatty():
-        yield unreported
-        return
+    """A callback that shows the work done, the rate and the time left."""
+    with _display() as show:
+        yield lambda done, total: show(unit, done, total)
 
+
+@contextmanager
+def stage_bars() -> Iterator[StageProgress]:
+    """The same for the stages of work on a dataset, one after another."""
+    with _display() as show:
+        yield lambda stage, done, total: show(f"rows, {stage}", done, total)
+
+
+def _display() -> AbstractContextManager[StageProgress]:
+    return _bars() if sys.stderr.isatty() else _lines()
+
+
+@contextmanager
+def _lines() -> Iterator[StageProgress]:
+    """The lines come from a thread, since some work goes on for hours without a report."""
+    status, ended = _Status(), threading.Event()
+
+    def print_lines() -> None:
+        while not ended.wait(_SECONDS_BETWEEN_LINES):
+            tell(status.line(time.monotonic()))
+
+    threading.Thread(target=print_lines, daemon=True).start()
+    try:
+        yield status.report
+    finally:
+        ended.set()
+
+
+class _Status:
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+        self._latest = "", 0, 0, 0, self._started
+
+    def report(self, unit: str, done: int, total: int) -> None:
+        old_unit, _, old_total, first, since = self._latest
+        if (unit, total) != (old_unit, old_total):
+            # Work resumed from an earlier run does not count towards the rate.
+            first, since = done, time.monotonic()
+        self._latest = unit, done, total, first, since
+
+    def line(self, now: float) -> str:
+        unit, done, total, first, since = self._latest
+        elapsed, rate = _duration(now - self._started), (done - first) / max(now - since, 1e-3)
+        if not unit or 0 < total <= done:
+            return f"after {elapsed}, still working"
+        speed = f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2g}/s"
+        if total == 0:
+            return f"after {elapsed}, {done:,} {unit}: {speed}"
+        left = f"{_duration((total - done) / rate)} left" if rate > 0 else "time left unknown"
+        return f"after {elapsed}, {done:,} of {total:,} {unit}: {speed}, {left}"
+
+
+def _duration(seconds: float) -> str:
+    return str(timedelta(seconds=round(min(seconds, timedelta.max.days * 86_400))))
+
+
+@contextmanager
+def _bars() -> Iterator[StageProgress]:
+    current: str | None = None
+    bar: Progress = unreported
+    with ExitStack() as stack:
+
+        def report(unit: str, done: int, total: int) -> None:
+            nonlocal current, bar
+            if unit != current:
+                stack.close()
+                current, bar = unit, stack.enter_context(_bar(unit))
+            bar(done, max(done, total))
+
+        yield report
+
+
+@contextmanager
+def _bar(unit: str) -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 
@@ -33,22 +112,5 @@ def progress_bar(unit: str) -> Iterator[Progress]:
                 bar.add_task(unit, completed=done, total=total, rate=0)
             task = bar.tasks[0]
             bar.update(task.id, completed=done, total=total, rate=task.speed or 0)
-
-        yield report
-
-
-@contextmanager
-def stage_bars() -> Iterator[StageProgress]:
-    """A callback that draws one bar after another, for the stages of work on a dataset."""
-    current: str | None = None
-    bar: Progress = unreported
-    with ExitStack() as stack:
-
-        def report(stage: str, done: int, total: int) -> None:
-            nonlocal current, bar
-            if stage != current:
-                stack.close()
-                current, bar = stage, stack.enter_context(progress_bar(f"rows, {stage}"))
-            bar(done, max(done, total))
 
         yield report

@@ -18,12 +18,12 @@ from cnsolve._game.rules import Boards
 from cnsolve._game.validation import verdicts
 from cnsolve._support.errors import DatasetError
 from cnsolve._support.limits import whole_number
-from cnsolve._support.progress import StageProgress, unreported
+from cnsolve._support.progress import StageProgress, notices, unreported
 from cnsolve.data._dataset import Dataset, PathLike
 from cnsolve.data._labelling.labeller import Labeller, Resources
 from cnsolve.data._storage.manifest import MANIFEST_NAME, Manifest
 from cnsolve.data._storage.move_strings import read_move_strings
-from cnsolve.data._storage.provenance import differences, file_provenance
+from cnsolve.data._storage.provenance import DIGEST, differences, file_provenance
 from cnsolve.data._storage.schema import (
     ANSWER_COLUMNS,
     COLUMN_TYPES,
@@ -31,6 +31,7 @@ from cnsolve.data._storage.schema import (
     Columns,
     any_in_row,
     best_of,
+    label_column_names,
     label_columns,
     playable,
     to_numpy,
@@ -87,12 +88,14 @@ def verify(
         except DatasetError as error:
             faults.append(str(error))
     solved = audit.solve_sample(Resources(threads, memory, book))
-    return Verification(rows=audit.rows, solved_again=solved, faults=faults + audit.faults())
+    faults = list(dict.fromkeys(faults + audit.faults()))
+    return Verification(rows=audit.rows, solved_again=solved, faults=faults)
 
 
 def _manifest_faults(folder: Path) -> Iterator[str]:
     if manifest := Manifest.read(folder):
         yield from manifest.faults(folder)
+        yield from (f"{path} is not in the manifest" for path in manifest.extra_files(folder))
 
 
 class _Audit:
@@ -132,11 +135,14 @@ class _Audit:
         if not self._sample or not chosen or (kind == "depth" and depth is None):
             return 0
         labeller = Labeller(self._geometry, kind == "weak", depth, heuristic)
+        if self._options.get(DIGEST) not in (None, labeller.options.get(DIGEST)):
+            notices.info("the heuristic %s has changed, so no row is solved again", heuristic)
+            return 0
         answers = labeller.answers(
             resources.solver(self._geometry),
             chosen["board"],
             lambda done, total: self._progress("solving", done, total),
-        )
+        ).columns
         for name in answers.keys() & chosen.keys():
             wrong = _differ(answers[name], chosen[name])
             self._note(f"{name} is wrong: solving again gives another", wrong, chosen["place"])
@@ -148,6 +154,7 @@ class _Audit:
             for fault, count in self._counts.items()
         ]
         path, rows = self._dataset.path, self._dataset.rows
+        faults += [f"{path} has no column {name}" for name in self._missing_columns()]
         is_sharded, promised = self._options.get("shard_rows"), self._options.get("rows")
         if is_sharded and not (path / MANIFEST_NAME).exists():
             if path.is_dir() and path.resolve().name not in SPLIT_NAMES:
@@ -155,6 +162,13 @@ class _Audit:
         elif promised not in (None, rows):
             faults.append(f"{path} has {rows:,} rows, not {promised:,}")
         return faults
+
+    def _missing_columns(self) -> list[str]:
+        dataset = self._dataset
+        expected = label_column_names(dataset.labels)
+        if dataset.provenance:
+            expected += ["moves", "split"] if self._options.get("split") else ["moves"]
+        return [name for name in expected if name not in dataset.columns]
 
     def _check_table(self, table: pa.Table, places: NDArray[np.int64]) -> None:
         cells = to_numpy(table["board"])

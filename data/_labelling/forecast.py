@@ -1,14 +1,15 @@
-"""Reporting the progress of labelling, with a warning if it is going to take days."""
+"""Reporting the progress of labelling, with a warning about a hard row or a run of days."""
 
 import time
 from collections.abc import Callable
 
 from cnsolve._support.progress import StageProgress, notices
 
-_PATIENCE_SECONDS = 15
+PATIENCE_SECONDS = 15
+
 _DAY = 24 * 60 * 60
 _ADVICE = {
-    False: "later `plies` solve far faster, and `depth` gives estimates at any ply",
+    False: "positions with more discs solve far faster, and `depth` gives estimates for any",
     True: "a smaller `depth` is far faster",
 }
 
@@ -22,33 +23,29 @@ class Forecast:
         progress: StageProgress,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self.done = self._resumed_at = self._furthest = done
+        self.done = self._resumed_at = done
         self._total = total
         self._advice = _ADVICE[estimates]
         self._progress = progress
         self._clock = clock
-        self._started = self._advanced = clock()
+        self._started = clock()
         self._warned = False
         self.tick(0)
 
-    def finished(self, rows: int) -> None:
-        self.done += rows
-        self.tick(0)
-
     def tick(self, under_way: int) -> None:
-        now, done = self._clock(), self.done + under_way
-        if done > self._furthest:
-            self._furthest, self._advanced = done, now
+        seconds, done = self._clock() - self._started, self.done + under_way
         self._progress("labelling", done, self._total)
-        if self._warned or now - self._started < _PATIENCE_SECONDS:
-            return
-        if now - self._advanced >= _PATIENCE_SECONDS:
-            self._warn(f"no row was finished in {_PATIENCE_SECONDS} s, so this may take days")
-        else:
-            days = (now - self._started) / (done - self._resumed_at) * (self._total - done) / _DAY
+        if not self._warned and seconds >= PATIENCE_SECONDS and done > self._resumed_at:
+            days = seconds / (done - self._resumed_at) * (self._total - done) / _DAY
             if days >= 1:
+                self._warned = True
                 self._warn(f"at this rate the labels will take {days:,.1f} days")
 
+    def stalled(self, row: int, position: str, seconds: float) -> None:
+        self._warn(
+            f"the position {position} (number {row + 1:,} of {self._total:,}) "
+            f"is unsolved after {seconds:,.0f} s, and may take days"
+        )
+
     def _warn(self, forecast: str) -> None:
-        self._warned = True
         notices.warning("%s; %s", forecast, self._advice)

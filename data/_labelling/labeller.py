@@ -1,21 +1,29 @@
 """Labelling a group of boards. The same code runs here and on a cluster's workers."""
 
 import os
-import time
-from collections.abc import Callable, Iterator
+import threading
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cnsolve._game.geometry import Geometry, require_exact_engine
 from cnsolve._game.rules import Boards
+from cnsolve._game.scores import LOWER, UPPER
 from cnsolve._heuristics.catalogue import DEFAULT_HEURISTIC, heuristic_named
 from cnsolve._search.policy import check_engine_choice
 from cnsolve._solver import Solver
 from cnsolve._support.limits import MAX_DEPTH, whole_number
 from cnsolve._support.progress import Progress
+from cnsolve.data._storage.provenance import DIGEST
 from cnsolve.data._storage.schema import Columns, LabelKind
+
+
+class Answers(NamedTuple):
+    columns: Columns
+    solved: NDArray[np.bool_]
+    """The rows of `columns` that count: all of them, unless the search was cancelled."""
 
 
 @dataclass(frozen=True)
@@ -42,24 +50,38 @@ class Labeller:
 
     @property
     def options(self) -> dict[str, Any]:
-        return {"depth": self.depth, "heuristic": self.heuristic}
+        options = {"depth": self.depth, "heuristic": self.heuristic}
+        if self.heuristic is not None:
+            options[DIGEST] = heuristic_named(self.heuristic).digest(self.geometry)
+        return options
 
     def prepare(self, solver: Solver) -> None:
         """Compiles or loads the engine, so that the first group is timed without that."""
         self.answers(solver, np.zeros((0, self.geometry.cells), np.int8))
 
-    def answers(self, solver: Solver, boards: Boards, progress: Progress | None = None) -> Columns:
+    def answers(
+        self,
+        solver: Solver,
+        boards: Boards,
+        progress: Progress | None = None,
+        cancel: threading.Event | None = None,
+    ) -> Answers:
         if self.depth is None:
-            scores = solver.move_score_boards(boards, weak=self.weak, progress=progress)
-            return {"move_outcomes" if self.weak else "move_scores": scores}
+            bounds = solver.move_bound_boards(
+                boards, weak=self.weak, progress=progress, cancel=cancel
+            )
+            lower, upper = bounds[..., LOWER], bounds[..., UPPER]
+            name = "move_outcomes" if self.weak else "move_scores"
+            return Answers({name: lower.copy()}, np.asarray((lower == upper).all(axis=1)))
         found = solver.move_value_boards(
-            boards, depth=self.depth, heuristic=self.heuristic, progress=progress
+            boards, depth=self.depth, heuristic=self.heuristic, progress=progress, cancel=cancel
         )
-        return {
+        columns: Columns = {
             "move_values": found.move_values.astype(np.float32),
             "value": found.value.astype(np.float32),
             "proven": found.proven,
         }
+        return Answers(columns, ~np.isnan(found.value))
 
 
 @dataclass(frozen=True)
@@ -73,49 +95,3 @@ class Resources:
 
     def solver(self, geometry: Geometry) -> Solver:
         return Solver(geometry, threads=self.threads, memory=self.memory, book=self.book)
-
-
-class Group(NamedTuple):
-    """Rows that are labelled and saved together. Neighbours share much of their search."""
-
-    start: int
-    boards: Boards
-
-
-class Labelled(NamedTuple):
-    group: Group
-    answers: Columns
-    seconds: float
-
-
-class Runner(Protocol):
-    def prepare(self) -> None: ...
-
-    def groups_at_once(self) -> int: ...
-
-    def run(self, groups: Iterator[Group], tick: Callable[[int], None]) -> Iterator[Labelled]:
-        """Labels the groups in any order. `tick` gets the rows done in unfinished groups."""
-
-
-class LocalRunner:
-    """Labels one group after another, each on all threads."""
-
-    def __init__(self, labeller: Labeller, solver: Solver) -> None:
-        self._labeller = labeller
-        self._solver = solver
-
-    def prepare(self) -> None:
-        self._labeller.prepare(self._solver)
-
-    def groups_at_once(self) -> int:
-        return 1
-
-    def run(self, groups: Iterator[Group], tick: Callable[[int], None]) -> Iterator[Labelled]:
-        for group in groups:
-
-            def report(done: int, total: int, rows: int = len(group.boards)) -> None:
-                tick(rows * done // max(total, 1))
-
-            started = time.perf_counter()
-            answers = self._labeller.answers(self._solver, group.boards, report)
-            yield Labelled(group, answers, time.perf_counter() - started)

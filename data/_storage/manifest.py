@@ -19,6 +19,12 @@ class Shard:
     rows: int
     sha256: str
 
+    def check(self, file: Path) -> None:
+        if not file.exists():
+            raise DatasetError(f"{file} is missing")
+        if checksum(file) != self.sha256:
+            raise DatasetError(f"{file} does not match its checksum")
+
 
 @dataclass(frozen=True)
 class Manifest:
@@ -34,11 +40,14 @@ class Manifest:
         try:
             shards = [Shard(**entry) for entry in content.pop("shards")]
             parts = [part for shard in shards for part in PurePosixPath(shard.path).parts]
+            rows = [shard.rows for shard in shards]
+            is_whole = all(type(each) is int for each in rows) and sum(rows) == content.pop("rows")
         except (KeyError, TypeError):
-            raise DatasetError(f"the list of shards in {path} is damaged") from None
+            is_whole = False
+        if not is_whole or len({shard.path for shard in shards}) < len(shards):
+            raise DatasetError(f"the list of shards in {path} is damaged")
         if {"..", "/"} & set(parts):
             raise DatasetError(f"{path} lists a shard outside its folder")
-        content.pop("rows", None)
         return Manifest(content, shards)
 
     def to_json(self) -> str:
@@ -48,13 +57,14 @@ class Manifest:
 
     def faults(self, folder: Path) -> Iterator[str]:
         for shard in self.shards:
-            path = folder / shard.path
-            if not path.exists():
-                yield f"{path} is missing"
-            elif checksum(path) != shard.sha256:
-                yield f"{path} does not match its checksum"
-        for path in sorted(set(parquet_files(folder)) - {folder / s.path for s in self.shards}):
-            yield f"{path} is not in the manifest"
+            try:
+                shard.check(folder / shard.path)
+            except DatasetError as error:
+                yield str(error)
+
+    def extra_files(self, folder: Path) -> list[Path]:
+        listed = {folder / shard.path for shard in self.shards}
+        return [path for path in parquet_files(folder) if path not in listed]
 
 
 def parquet_files(folder: Path) -> list[Path]:

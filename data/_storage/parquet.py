@@ -10,13 +10,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cnsolve._support.errors import DatasetError
+from cnsolve.data._storage.seal import add_seal, checked_seal
 
 ROW_GROUP_ROWS = 1 << 16
+ROW_GROUP_BYTES = 32 << 20
+"""As Arrow holds the rows in memory. Only wide rows reach this before they reach ROW_GROUP_ROWS."""
 METADATA_KEY = b"cnsolve"
+
+_ROWS_OF_UNKNOWN_WIDTH = 256
 
 
 class Writer:
-    """Writes tables of any size as row groups of one size."""
+    """Writes tables of any size as row groups of one size, so that both ends need little memory."""
 
     def __init__(self, path: Path, provenance: dict[str, Any] | None = None) -> None:
         self.path = path
@@ -25,20 +30,23 @@ class Writer:
         self._file = path.open("wb")
         self._writer: pq.ParquetWriter | None = None
         self._waiting: list[pa.Table] = []
+        self._waiting_rows = self._waiting_bytes = 0
 
     def write(self, table: pa.Table) -> None:
-        groups_before = self.rows // ROW_GROUP_ROWS
-        self._waiting.append(table)
         self.rows += len(table)
-        if self.rows // ROW_GROUP_ROWS > groups_before:
-            self._flush(hold_back=self.rows % ROW_GROUP_ROWS)
+        self._wait(table)
+        rows = self._waiting_rows
+        group_rows = min(ROW_GROUP_ROWS, rows * ROW_GROUP_BYTES // (self._waiting_bytes or 1)) or 1
+        if rows >= group_rows:
+            self._flush(group_rows, hold_back=rows % group_rows)
 
     def finish(self) -> None:
-        self._flush(hold_back=0)
+        self._flush(ROW_GROUP_ROWS, hold_back=0)
         assert self._writer is not None
         self._writer.close()
         self._file.close()
         self._writer, self._waiting = None, []
+        add_seal(self.path)
 
     def abandon(self) -> None:
         """Lets go of the file, finished or not. On a full disk, closing fails too."""
@@ -46,7 +54,15 @@ class Writer:
             with suppress(OSError):
                 opened.close()
 
-    def _flush(self, hold_back: int) -> None:
+    def _wait(self, table: pa.Table) -> None:
+        size = table.nbytes
+        if table.get_total_buffer_size() > 2 * size:  # A slice keeps all of its parent alive.
+            table = _copied(table)
+        self._waiting.append(table)
+        self._waiting_rows += len(table)
+        self._waiting_bytes += size
+
+    def _flush(self, group_rows: int, hold_back: int) -> None:
         table = pa.concat_tables(self._waiting).replace_schema_metadata(self._metadata)
         if self._writer is None:
             self._writer = pq.ParquetWriter(
@@ -54,8 +70,14 @@ class Writer:
             )
         ready = len(table) - hold_back
         if ready:
-            self._writer.write_table(table.slice(0, ready).combine_chunks(), ROW_GROUP_ROWS)
-        self._waiting = [table.slice(ready)]
+            self._writer.write_table(table.slice(0, ready).combine_chunks(), group_rows)
+        self._waiting, self._waiting_rows, self._waiting_bytes = [], 0, 0
+        self._wait(table.slice(ready))
+
+
+def _copied(table: pa.Table) -> pa.Table:
+    columns = [pa.concat_arrays(each.chunks) if each.chunks else each for each in table.columns]
+    return pa.table(columns, schema=table.schema)
 
 
 def write_tables(
@@ -75,9 +97,13 @@ def write_tables(
 def opened(path: Path) -> Iterator[pq.ParquetFile]:
     with path.open("rb") as file:
         try:
-            yield pq.ParquetFile(
+            parquet = pq.ParquetFile(
                 file, page_checksum_verification=True, pre_buffer=False, buffer_size=1 << 20
             )
+            footer = parquet.metadata
+            groups = map(footer.row_group, range(footer.num_row_groups))
+            _check_rows(path, sum(group.num_rows for group in groups), footer.num_rows)
+            yield parquet
         except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
             if isinstance(error, MemoryError):
                 raise
@@ -90,10 +116,28 @@ def read_tables(
 ) -> Iterator[pa.Table]:
     with opened(path) as file:
         for group in range(file.num_row_groups):
+            found = 0
             for batch in file.iter_batches(rows, [group], columns, use_threads=False):
+                found += len(batch)
                 yield pa.Table.from_batches([batch])
+            _check_rows(path, found, file.metadata.row_group(group).num_rows)
 
 
 def row_count(path: Path) -> int:
     with opened(path) as file:
         return int(file.metadata.num_rows)
+
+
+def check_file(path: Path) -> str | None:
+    """Checks all of a file. It returns the checksum in its seal, if it has one."""
+    seal = checked_seal(path)
+    if seal is None:
+        for _ in read_tables(path, rows=_ROWS_OF_UNKNOWN_WIDTH):  # This checks each page.
+            pass
+    return seal
+
+
+def _check_rows(path: Path, found: int, stated: int) -> None:
+    """No checksum of Parquet's covers the counts in the footer."""
+    if found != stated:
+        raise DatasetError(f"{path} is damaged: it counts both {found:,} and {stated:,} rows")

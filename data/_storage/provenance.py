@@ -15,6 +15,9 @@ Provenance = dict[str, Any]
 
 FORMAT_VERSION = 1
 
+DIGEST = "heuristic_digest"
+"""The option that tells two versions of one heuristic apart. Earlier outputs do not have it."""
+
 
 def new_provenance(
     command: str, geometry: Geometry, labels: LabelKind, seed: int | None, options: dict[str, Any]
@@ -53,13 +56,28 @@ def geometry_of(provenance: Provenance) -> Geometry:
     return Geometry(**provenance["geometry"])
 
 
-def differences(old: Provenance, new: Provenance) -> list[str]:
-    """The settings that differ, in words. The program's version is not one of them."""
+def differences(old: Provenance, new: Provenance, *, finished: bool = False) -> list[str]:
+    """The settings that differ, in words. The program's version is not one of them.
+
+    A record lacks the options that were added after it was written. So that it still matches, a
+    new option must record its default as None, False or an empty list. A missing digest is
+    unknown, which matters only if labels are still to be added.
+    """
     before, after = _settings(old), _settings(new)
-    return [
-        f"{name} {json.dumps(before.get(name))}, not {json.dumps(after.get(name))}"
+    if finished and DIGEST not in before:
+        after.pop(DIGEST, None)
+    changed = [
+        name
         for name in {**before, **after}
         if before.get(name) != after.get(name)
+        and (before.get(name) or after.get(name) or (name in before and name in after))
+    ]
+    if changed == [DIGEST]:
+        return [f"another version of the heuristic {after.get('heuristic')}"]
+    return [
+        f"{name} {json.dumps(before.get(name))}, not {json.dumps(after.get(name))}"
+        for name in changed
+        if name != DIGEST
     ]
 
 

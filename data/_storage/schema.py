@@ -49,6 +49,12 @@ def label_kind(names: Collection[str]) -> LabelKind | None:
     return next((kind for kind, columns in ANSWER_COLUMNS.items() if columns[0] in names), None)
 
 
+def label_column_names(kind: LabelKind) -> list[str]:
+    """The columns that `label_columns` gives."""
+    derived = {"exact": ["score", "outcome", "plies_to_end"], "weak": ["outcome"], "depth": []}
+    return ["ply", "player", *derived[kind], *ANSWER_COLUMNS[kind], "legal", "policy"]
+
+
 def label_columns(geometry: Geometry, boards: Boards, answers: Columns) -> Columns:
     """Derives every column after `board`, in the file's order, from the engine's answers."""
     kind = label_kind(answers)

@@ -1,20 +1,41 @@
 """The folder of a run's unfinished work. Every file in it ends in .tmp, which no reader opens."""
 
 import json
-import uuid
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pyarrow as pa
-from filelock import FileLock, Timeout
 
 from cnsolve._support.errors import DatasetError
-from cnsolve._support.files import written_whole
-from cnsolve.data._storage.parquet import read_tables, row_count, write_tables
-from cnsolve.data._storage.provenance import Provenance, parse_provenance
+from cnsolve._support.files import (
+    ANY_TAG,
+    failures_named,
+    locked,
+    move_into_place,
+    new_tag,
+    written_whole,
+)
+from cnsolve._support.progress import notices
+from cnsolve.data._storage.parquet import check_file, read_tables, row_count, write_tables
+from cnsolve.data._storage.provenance import (
+    Provenance,
+    differences,
+    file_provenance,
+    parse_provenance,
+)
 
-LABELS_PREFIX = "labels"
+WORK_FOLDER = ".work"
+
+# Only files with these names are ever removed, since the folder may hold someone else's too.
+_STAGED = r"(input|round[0-9]+)"
+_LABELS = rf"labels-{_STAGED}-[0-9]+-[0-9]+"
+_SCRATCH = rf"\.(.*\.)?({ANY_TAG}|[0-9a-f]{{32}})"
+_PROVENANCE, _LOCK = "provenance", "lock"
+
+_PIECE = "piece"
+"""The entry that staged rows add to their provenance: the name that they were staged under."""
 
 
 class Workspace:
@@ -22,81 +43,134 @@ class Workspace:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._lock_path = self.path("lock")
-        self._provenance_path = self.path("provenance")
+        self._provenance: Provenance = {}
+        self._seals: dict[str, str | None] = {}
+        self._held_back: dict[str, Path] | None = None
+        """Where rows are staged for as long as another run's work is to be spared."""
 
     @contextmanager
     def held(self, output: Path) -> Iterator[None]:
-        """Keeps other runs out. The system lifts the lock even after kill -9."""
+        """Keeps other runs out, and leaves nothing behind but saved work."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self._lock_path)
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise DatasetError(f"another run is writing to {output}") from None
-        try:
-            self._remove(".*.tmp")
-            yield
-        finally:
-            self._remove(".*.tmp")
-            is_spent = not self._provenance_path.exists()
-            lock.release()
-            if is_spent:
-                with suppress(OSError):
-                    self._lock_path.unlink(missing_ok=True)
-                    self.folder.rmdir()
+        with locked(self.path(_LOCK), DatasetError(f"another run is writing to {output}")):
+            try:
+                self._remove(_SCRATCH)
+                yield
+            finally:
+                self._remove(_SCRATCH)
 
-    def begun(self) -> Provenance | None:
-        """What the unfinished work here is for."""
+    def remove_if_empty(self) -> None:
+        with suppress(OSError):
+            self.folder.rmdir()
+
+    def is_in_use(self) -> bool:
+        """Whether a run of cnsolve is at work here, or has left its work unfinished."""
+        return bool(self._names("|".join([_PROVENANCE, _LOCK, _STAGED, _LABELS])))
+
+    def records(self) -> list[Provenance]:
+        """What the saved work is for. Each piece of rows says so too, in case of damage."""
+        found, path = [], self.path(_PROVENANCE)
         with suppress(FileNotFoundError, DatasetError):
-            return parse_provenance(self._provenance_path.read_bytes(), self._provenance_path)
-        return None
+            found.append(parse_provenance(path.read_bytes(), path))
+        for name in self._names(_STAGED):
+            with suppress(DatasetError):
+                found += filter(None, [file_provenance(self.path(name))])
+        return found
 
-    def begin(self, provenance: Provenance) -> None:
-        self.clear()
-        with written_whole(self._provenance_path) as temporary:
+    def resume(self, provenance: Provenance) -> None:
+        self._provenance = provenance
+        with written_whole(self.path(_PROVENANCE)) as temporary:
             temporary.write_text(json.dumps(provenance), encoding="utf-8")
 
+    def begin(self, provenance: Provenance) -> None:
+        """Starts afresh. Another run's labels stay until `take_over`, since this one may fail."""
+        self._provenance, self._held_back = provenance, {}
+        if not self.has_labels():
+            self.take_over()
+
+    def take_over(self) -> None:
+        """Discards another run's work, if any. Call it once nothing is left to refuse."""
+        if self._held_back is not None:
+            self.clear()
+            self.resume(self._provenance)
+            for name, path in self._held_back.items():
+                move_into_place(path, self.path(name))
+            self._held_back = None
+
     def clear(self) -> None:
-        self._provenance_path.unlink(missing_ok=True)  # First: without it, the rest is never used.
-        self._remove("*.tmp")
+        for names in (_LABELS, _STAGED, _PROVENANCE):  # No piece outlives the record of its run.
+            self._remove(names)
 
     def has_labels(self) -> bool:
-        return bool(self.names(LABELS_PREFIX))
+        return bool(self._names(_LABELS))
+
+    def label_names(self, staged_name: str) -> list[str]:
+        names = self._names(_LABELS) if self._held_back is None else []
+        return [name for name in names if name.split("-")[1] == staged_name]
 
     def path(self, name: str) -> Path:
         return self.folder / f"{name}.tmp"
 
-    def names(self, prefix: str) -> list[str]:
-        return [path.stem for path in self.folder.glob(f"{prefix}*.tmp")]
-
     def scratch_path(self) -> Path:
-        return self.path(f".{uuid.uuid4().hex}")
+        return self.path(f".{new_tag()}")
 
     def stage(self, name: str, tables: Iterator[pa.Table]) -> None:
         """Stores rows under this name, unless an earlier run did: then `tables` never starts."""
-        if not self.path(name).exists():
-            with written_whole(self.path(name)) as temporary:
-                write_tables(temporary, tables)
+        assert re.fullmatch(_STAGED, name)
+        if self._held_back is not None:
+            self._held_back[name] = self.scratch_path()
+        elif self.path(name).exists():
+            if self._is_sound(name):
+                return
+            self.discard_damaged(name)
+        path = self._staged_path(name)
+        with failures_named(self.path(name), path), written_whole(path) as temporary:
+            write_tables(temporary, tables, {**self._provenance, _PIECE: name})
+        self._seals[name] = check_file(path)
+
+    def seal_of(self, name: str) -> str | None:
+        """The checksum of staged rows. Those staged before there were seals have none."""
+        return self._seals[name]
 
     def staged(self, name: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
-        try:
-            yield from read_tables(self.path(name), columns)
-        except DatasetError:
-            raise self.damaged(name) from None
+        with self._damage_explained():
+            yield from read_tables(self._staged_path(name), columns)
 
     def staged_rows(self, name: str) -> int:
-        try:
-            return row_count(self.path(name))
-        except DatasetError:
-            raise self.damaged(name) from None
+        with self._damage_explained():
+            return row_count(self._staged_path(name))
 
-    def damaged(self, name: str) -> DatasetError:
-        self.path(name).unlink(missing_ok=True)
-        return DatasetError(f"{self.path(name)} was damaged; run the command again to redo it")
+    def discard_damaged(self, first: str, *others: str) -> None:
+        more = f", like {len(others):,} more files" if others else ""
+        notices.warning("%s was damaged%s; doing that work again", self.path(first), more)
+        for name in (first, *others):
+            self.path(name).unlink()
+
+    def _staged_path(self, name: str) -> Path:
+        return (self._held_back or {}).get(name, self.path(name))
+
+    def _is_sound(self, name: str) -> bool:
+        try:
+            self._seals[name] = check_file(self.path(name))
+            record = file_provenance(self.path(name))
+        except DatasetError:
+            return False
+        if record is None:  # Rows staged before there were seals have no record either.
+            return self._seals[name] is None
+        return record.get(_PIECE) == name and not differences(record, self._provenance)
+
+    @contextmanager
+    def _damage_explained(self) -> Iterator[None]:
+        try:
+            yield
+        except DatasetError as error:
+            raise DatasetError(f"{error}; run the command again to redo it") from None
+
+    def _names(self, pattern: str) -> list[str]:
+        names = (path.stem for path in self.folder.glob("*.tmp"))
+        return sorted(name for name in names if re.fullmatch(pattern, name))
 
     def _remove(self, pattern: str) -> None:
-        for path in self.folder.glob(pattern):
-            if path != self._lock_path:
-                with suppress(PermissionError):  # Windows keeps a file that is still open.
-                    path.unlink()
+        for name in self._names(pattern):
+            with suppress(PermissionError):  # Windows keeps a file that is still open.
+                self.path(name).unlink(missing_ok=True)

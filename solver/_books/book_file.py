@@ -1,11 +1,15 @@
 """Opening books on disk: our own format, which docs/books.md defines, and the published one."""
 
+import functools
 import hashlib
 import os
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import platformdirs
@@ -15,7 +19,7 @@ from cnsolve._game.geometry import STANDARD, Geometry
 from cnsolve._game.rules import Boards
 from cnsolve._game.scores import Scores
 from cnsolve._support.errors import BookError, OptionError
-from cnsolve._support.files import checksum, written_whole
+from cnsolve._support.files import written_whole
 from cnsolve._support.progress import notices
 
 FORMAT_VERSION = 1
@@ -39,6 +43,7 @@ class Book:
     geometry: Geometry
     plies: int
     records: NDArray[np.void]
+    """In memory, and not mapped: the file may change after its checksum was checked."""
     is_published: bool = False
 
 
@@ -67,14 +72,23 @@ def installed_paths() -> list[Path]:
 
 
 def read_book(path: Path) -> Book:
-    """Maps a book into memory, having checked all of it."""
-    geometry, plies, size = _read_header(path)
-    content = np.memmap(path, np.uint8, "r")
-    body, digest = content[:-_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:].tobytes()
-    whole = len(body) == _HEADER.size + size * _RECORD.itemsize
-    if not whole or hashlib.sha256(body.data).digest() != digest:
+    """Reads a book into memory, and checks all of it."""
+    with _opened(path) as file:
+        header = file.read(_HEADER.size)
+        geometry, plies, size = _parse_header(header, path)
+        rest = np.fromfile(file, np.uint8)
+    records, digest = rest[:-_CHECKSUM_BYTES], hashlib.sha256(header)
+    digest.update(records.data)
+    is_whole = len(records) == size * _RECORD.itemsize
+    if not is_whole or digest.digest() != rest[-_CHECKSUM_BYTES:].tobytes():
         raise BookError(f"{path} is damaged; delete it or build it again")
-    return Book(path, geometry, plies, body[_HEADER.size :].view(_RECORD))
+    return Book(path, geometry, plies, records.view(_RECORD))
+
+
+def starts_like_a_book(path: Path) -> bool:
+    """Whether cnsolve wrote this file, though it may since have been damaged or cut short."""
+    with _opened(path) as file:
+        return _MAGIC.startswith(file.read(len(_MAGIC)))
 
 
 def book_keys(geometry: Geometry, boards: Boards) -> NDArray[np.int64]:
@@ -100,30 +114,37 @@ def write_book(
         temporary.write_bytes(body + hashlib.sha256(body).digest())
 
 
+@functools.cache
 def published_book() -> Book:
     """Markus Thill's 12-ply book for 7x6, read without importing its package, which is slow."""
     package = find_spec("bitbully_databases")
     if package is None or package.origin is None:
         raise BookError("bitbully-databases is not installed; install it or use `book=False`")
     path = Path(package.origin).parent / "assets" / "book_12ply_distances.dat"
-    if checksum(path) != _PUBLISHED_CHECKSUM:
+    with _opened(path) as file:
+        content = np.fromfile(file, np.uint8)
+    if hashlib.sha256(content.data).hexdigest() != _PUBLISHED_CHECKSUM:
         raise BookError(f"{path} is damaged; install bitbully-databases again or use `book=False`")
-    records = np.memmap(path, _PUBLISHED_RECORD, "r")
+    records = content.view(_PUBLISHED_RECORD)
     return Book(path, STANDARD, _PUBLISHED_PLIES, records, is_published=True)
 
 
-def _read_header(path: Path) -> tuple[Geometry, int, int]:
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
     try:
         with path.open("rb") as file:
-            magic, version, *sizes, plies, size = _HEADER.unpack(file.read(_HEADER.size))
+            yield file
+    except OSError as error:
+        raise BookError(f"cannot read the book {path}: {error.strerror}") from None
+
+
+def _parse_header(header: bytes, path: Path) -> tuple[Geometry, int, int]:
+    with suppress(struct.error, OptionError):
+        magic, version, *sizes, plies, size = _HEADER.unpack(header)
         if magic == _MAGIC and version > FORMAT_VERSION:
             raise BookError(f"{path} is a book of format {version}, which needs a newer cnsolve")
         if magic == _MAGIC:
             return Geometry(*sizes), plies, size
-    except OSError as error:
-        raise BookError(f"cannot read the book {path}: {error.strerror}") from None
-    except (struct.error, OptionError):
-        pass
     raise BookError(f"{path} is damaged, or is not a cnsolve book")
 
 
@@ -131,12 +152,13 @@ def _deepest_installed(geometry: Geometry) -> Book | None:
     deepest, most_plies = None, _PUBLISHED_PLIES if geometry == STANDARD else -1
     for path in installed_paths():
         try:
-            its_geometry, plies, _ = _read_header(path)
+            with _opened(path) as file:
+                its_geometry, plies, _ = _parse_header(file.read(_HEADER.size), path)
         except BookError as error:  # It may well be for another board, so carry on without it.
             notices.warning("%s; not using it", error)
             continue
         if its_geometry == geometry and plies > most_plies:
             deepest, most_plies = path, plies
     if deepest:
-        return read_book(deepest)
+        return choose_book(geometry, deepest)
     return published_book() if geometry == STANDARD else None

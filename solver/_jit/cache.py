@@ -2,8 +2,8 @@
 
 numba's cache misses changes to helpers in other files, and its index is not safe to write from
 two processes. Here each compiled kernel has a file of its own, which appears only when complete,
-so no lock is needed. The file starts with a checksum of its content and of every source file that
-the kernel can reach. If the file is damaged or out of date, the kernel is just compiled again.
+so no lock is needed. The file starts with a checksum of its name, its content and every source file
+that the kernel can reach. If that does not match, the kernel is just compiled again.
 """
 
 import functools
@@ -18,7 +18,7 @@ from typing import Any
 
 import platformdirs
 
-from cnsolve._support.files import written_whole
+from cnsolve._support.files import remove_leftovers, written_whole
 from cnsolve._support.progress import notices
 
 _OWN_IMPORT = re.compile(r"^from (cnsolve[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -43,12 +43,13 @@ class KernelCache:
     def load_overload(self, signature: Any, context: Any) -> Any:
         from numba.core import compiler, runtime
 
+        path = self._path(signature, context.codegen())
         try:
-            content = self._path(signature, context.codegen()).read_bytes()
+            content = path.read_bytes()
         except OSError:
             content = b""
         checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-        if checksum != self._checksum(payload):
+        if checksum != self._checksum(path, payload):
             _announce_compiling()
             return None
         # All that loaded code needs. numba's own cache also imports the whole compiler here.
@@ -65,9 +66,12 @@ class KernelCache:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with written_whole(path) as temporary:
-                temporary.write_bytes(self._checksum(payload) + payload)
+                temporary.write_bytes(self._checksum(path, payload) + payload)
+            remove_leftovers(path)
         except OSError as error:
-            _announce_not_cached(error.strerror)
+            # A process that saved the same kernel first takes our temporary file for a leftover.
+            if not (isinstance(error, FileNotFoundError) and path.exists()):
+                _announce_not_cached(error.strerror)
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         import llvmlite
@@ -79,8 +83,9 @@ class KernelCache:
         identity = repr((__file__, self._module, self._name, str(signature), toolchain, settings))
         return cache_folder() / f"{plain_name}-{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
 
-    def _checksum(self, payload: bytes) -> bytes:
-        return hashlib.sha256(_reachable_source(self._module) + payload).digest()
+    def _checksum(self, path: Path, payload: bytes) -> bytes:
+        source = _reachable_source(self._module)
+        return hashlib.sha256(path.name.encode() + source + payload).digest()
 
 
 @functools.cache

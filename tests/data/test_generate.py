@@ -278,7 +278,7 @@ def test_a_list_of_all_that_cannot_fit_is_refused(out):
 
 @pytest.mark.parametrize(
     ("done", "total", "warning"),
-    [(0, 9, "may take days"), (2, 10**5, "take 11.6 days"), (2000, 10**5, "")],
+    [(0, 9, ""), (2, 10**5, "take 11.6 days"), (2000, 10**5, "")],
 )
 def test_a_run_that_would_take_days_says_so(caplog, done, total, warning):
     times = iter([0, 0, 20, 21])
@@ -288,4 +288,4 @@ def test_a_run_that_would_take_days_says_so(caplog, done, total, warning):
         forecast.tick(done)
     assert len(caplog.records) == bool(warning)
     assert warning in caplog.text
-    assert ("`plies`" in caplog.text) == bool(warning)
+    assert ("`depth`" in caplog.text) == bool(warning)

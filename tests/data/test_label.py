@@ -214,11 +214,11 @@ def test_label_resumes_and_notices_a_changed_input(one_file, tmp_path):
     source, out = tmp_path / "in.txt", tmp_path / "out.parquet"
     source.write_text(lines(*read_table(one_file)["moves"].to_pylist()))
     with pytest.raises(InterruptedRunError):
-        data.label(source, out, progress=interrupt_at("labelling", 400))
+        data.label(source, out, progress=interrupt_at("labelling", 64))
     assert not out.exists()
     reports = []
     resumed = data.label(source, out, progress=lambda *report: reports.append(report))
-    assert reports[0] == ("labelling", 320, 900)
+    assert reports[0] == ("labelling", 64, 900)
     assert read_table(resumed)["move_scores"] == read_table(one_file)["move_scores"]
     source.write_text("1212121\n")
     with pytest.raises(DatasetError, match="made with input"):

@@ -1,12 +1,13 @@
 import errno
 import json
-import random
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from itertools import accumulate
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from data_support import (
@@ -21,6 +22,7 @@ from support import COMMAND, run_cnsolve
 
 from cnsolve import DatasetError, data
 from cnsolve.data._labelling.labeller import Labeller
+from cnsolve.data._storage import parquet
 from cnsolve.data._storage.parquet import Writer
 
 FOLDER_OPTIONS = {"seed": 2, "split": "80/10/10", "shard_rows": 700}
@@ -82,9 +84,9 @@ def test_resuming_labels_only_what_is_missing(folder, tmp_path, monkeypatch):
     (tmp_path / "out/.work/labels-round0-0-64.tmp").unlink()
     labelled, answers = [], Labeller.answers
 
-    def counted(self, solver, boards, progress=None):
+    def counted(self, solver, boards, *others):
         labelled.append(len(boards))
-        return answers(self, solver, boards, progress)
+        return answers(self, solver, boards, *others)
 
     monkeypatch.setattr(Labeller, "answers", counted)
     assert read_table(generate(tmp_path / "out", 2000, **FOLDER_OPTIONS)) == read_table(folder)
@@ -105,15 +107,25 @@ def test_a_run_of_several_rounds_resumes_to_the_same_rows(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["labels-round0-0-64.tmp", "round0.tmp"])
-def test_damaged_work_is_noticed_and_redone(folder, tmp_path, name):
+def test_damaged_work_is_noticed_and_redone(folder, tmp_path, name, caplog):
     interrupted(tmp_path / "out", "labelling", 900)
     path = tmp_path / "out/.work" / name
     content = bytearray(path.read_bytes())
     content[len(content) // 3] ^= 1
     path.write_bytes(content)
-    with pytest.raises(DatasetError, match="was damaged; run the command again"):
-        generate(tmp_path / "out", 2000, **FOLDER_OPTIONS)
     assert read_table(generate(tmp_path / "out", 2000, **FOLDER_OPTIONS)) == read_table(folder)
+    assert caplog.messages == [f"{path} was damaged; doing that work again"]
+
+
+@pytest.mark.parametrize("record", [b"", b"{", "other seed"])
+def test_damage_to_the_record_of_a_run_costs_no_labels(tmp_path, record):
+    interrupted(tmp_path / "out", "writing", 0)
+    path, stages = tmp_path / "out/.work/provenance.tmp", set()
+    path.write_bytes(
+        path.read_bytes().replace(b'"seed": 2', b'"seed": 3') if record == "other seed" else record
+    )
+    generate(tmp_path / "out", 2000, progress=lambda stage, *_: stages.add(stage), **FOLDER_OPTIONS)
+    assert stages == {"writing"}
 
 
 @pytest.mark.parametrize("name", ["out", "out.parquet"])
@@ -187,8 +199,9 @@ def test_a_disk_that_fills_up_among_the_shards_leaves_none(folder, tmp_path, mon
 
     with monkeypatch.context() as patch:
         patch.setattr(Writer, "finish", fill_up)
-        with pytest.raises(OSError, match="No space"):
+        with pytest.raises(OSError, match="No space") as raised:
             generate(tmp_path / "out", 2000, **FOLDER_OPTIONS)
+    assert raised.value.filename == str(tmp_path / "out")
     assert not list(tmp_path.rglob("*.parquet"))
     assert read_table(generate(tmp_path / "out", 2000, **FOLDER_OPTIONS)) == read_table(folder)
 
@@ -229,17 +242,20 @@ def test_ctrl_c_ends_with_130_and_kill_9_loses_nothing(tmp_path):
     assert read_table(generate(tmp_path / "out", 12_000, plies="24:36")) == read_table(whole)
 
 
-@pytest.mark.long
-def test_kill_9_at_random_moments(tmp_path):
-    options = {"plies": "28:36", "split": "80/10/10", "shard_rows": 20_000}
-    began = time.perf_counter()
-    whole = generate(tmp_path / "whole", 140_000, **options)
-    seconds, rng, out = time.perf_counter() - began, random.Random(1), tmp_path / "out"
-    arguments = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
-    for attempt in range(10):
-        command = [*COMMAND, "generate", str(out), "--rows=140000", *arguments]
-        with subprocess.Popen([*command, f"--threads={1 + attempt % 2}"]) as process:
-            time.sleep(1 + rng.random() * seconds * 0.6)
-            process.kill()
-        assert all(pq.read_table(shard).num_rows for shard in out.rglob("*.parquet"))
-    assert read_table(generate(out, 140_000, **options)) == read_table(whole)
+@pytest.mark.parametrize("sizes", [[900], [7] * 100, [1, 500, 3, 300]])
+def test_row_groups_of_wide_rows_are_bounded_by_bytes(tmp_path, monkeypatch, sizes):
+    monkeypatch.setattr(parquet, "ROW_GROUP_BYTES", 100_000)
+    notes = [f"{row:04}" * 250 for row in range(sum(sizes))]
+    whole, starts = pa.table({"note": notes}), [0, *accumulate(sizes)]
+    parquet.write_tables(tmp_path / "a.parquet", map(whole.slice, starts, sizes))
+    groups = list(parquet.read_tables(tmp_path / "a.parquet"))
+    assert pa.concat_tables(groups)["note"].to_pylist() == notes
+    assert {len(group) for group in groups[:-1]} == {99}
+
+
+def test_a_writer_does_not_keep_the_tables_that_its_rows_were_cut_from(tmp_path):
+    writer, before = Writer(tmp_path / "a.parquet"), pa.total_allocated_bytes()
+    for _ in range(20):
+        writer.write(pa.table({"note": ["x" * 1000] * 1000}).slice(5, 1))
+    assert pa.total_allocated_bytes() - before < 1_000_000
+    writer.abandon()

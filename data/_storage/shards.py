@@ -1,0 +1,84 @@
+"""Finding the files of a dataset, and checking each one before it is read."""
+
+import re
+from pathlib import Path
+
+from cnsolve._support.errors import DatasetError
+from cnsolve.data._storage.manifest import Manifest, Shard, parquet_files
+from cnsolve.data._storage.parquet import row_count
+from cnsolve.data._storage.seal import checked_seal
+from cnsolve.data._storage.splits import SPLIT_NAMES
+from cnsolve.data._storage.workspace import WORK_FOLDER, Workspace
+
+SHARD_NAME = re.compile(r"part-[0-9]{5,}\.parquet")
+
+
+class Shards:
+    """One file, the shards of a folder, or those of one split's folder."""
+
+    def __init__(self, path: Path) -> None:
+        if not path.exists():
+            raise DatasetError(f"{path} does not exist")
+        self.manifest = Manifest.read(path) if path.is_dir() else None
+        if self.manifest:
+            self._listed = {path / shard.path: shard for shard in self.manifest.shards}
+            self.files = list(self._listed)
+        else:
+            present = parquet_files(path) if path.is_dir() else [path]
+            self.manifest, self._listed = _listed_above(path, present)
+            self.files = sorted({*present, *self._listed})
+        if not self.files:
+            raise DatasetError(f"{path} holds no Parquet files")
+        for file in self.files:
+            if not file.exists():
+                raise DatasetError(f"{file} is missing")
+        self._checked: dict[Path, tuple[int, int, int]] = {}
+
+    def is_listed(self, file: Path) -> bool:
+        return file in self._listed
+
+    def rows(self, file: Path) -> int:
+        return self._listed[file].rows if self.is_listed(file) else row_count(file)
+
+    def check(self, file: Path) -> None:
+        """Compares a file with its checksum, unless it has not changed since the last time."""
+        status = file.stat()
+        version = status.st_ino, status.st_size, status.st_mtime_ns
+        if self._checked.get(file) != version:
+            if self.is_listed(file):
+                self._listed[file].check(file)
+            else:
+                checked_seal(file)
+            self._checked[file] = version
+
+
+def dataset_files(path: Path) -> list[Path]:
+    """The files at a path, each one checked. It is for callers that go on to read them all."""
+    shards = Shards(path)
+    for file in shards.files:
+        shards.check(file)
+    return shards.files
+
+
+def shard_files(folder: Path) -> list[Path]:
+    """The files that have the name and the place of one of this folder's shards."""
+    places = (folder, *(folder / name for name in SPLIT_NAMES))
+    found = (path for place in places for path in place.glob("part-*.parquet"))
+    return sorted(path for path in found if SHARD_NAME.fullmatch(path.name))
+
+
+def _listed_above(path: Path, present: list[Path]) -> tuple[Manifest | None, dict[Path, Shard]]:
+    """Where `path` is one shard or one split of a dataset, what its manifest says of them."""
+    part = path.resolve()
+    folder = part if path.is_dir() else part.parent
+    roots = [folder, folder.parent] if folder.name in SPLIT_NAMES else [folder]
+    for root in roots if any(SHARD_NAME.fullmatch(file.name) for file in present) else ():
+        if manifest := Manifest.read(root):
+            return manifest, {
+                path / (root / shard.path).relative_to(part): shard
+                for shard in manifest.shards
+                if (root / shard.path).is_relative_to(part)
+            }
+    if path.is_dir() and any(Workspace(root / WORK_FOLDER).is_in_use() for root in roots):
+        raise DatasetError(f"{path} is unfinished; run its command again to resume it")
+    return None, {}
