@@ -61,3 +61,8 @@ def interrupt_at(wanted_stage, rows):
             raise InterruptedRunError
 
     return progress
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

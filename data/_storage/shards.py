@@ -26,7 +26,7 @@ class Shards:
         else:
             present = parquet_files(path) if path.is_dir() else [path]
             self.manifest, self._listed = _listed_above(path, present)
-            self.files = sorted({*present, *self._listed})
+            self.files = sorted({*present, *self._listed}, key=_written_order)
         if not self.files:
             raise DatasetError(f"{path} holds no Parquet files")
         for file in self.files:
@@ -65,6 +65,12 @@ def shard_files(folder: Path) -> list[Path]:
     places = (folder, *(folder / name for name in SPLIT_NAMES))
     found = (path for place in places for path in place.glob("part-*.parquet"))
     return sorted(path for path in found if SHARD_NAME.fullmatch(path.name))
+
+
+def _written_order(file: Path) -> tuple[int, Path]:
+    """So that the rows keep their order if the manifest is lost."""
+    is_in_split = SHARD_NAME.fullmatch(file.name) and file.parent.name in SPLIT_NAMES
+    return SPLIT_NAMES.index(file.parent.name) if is_in_split else 0, file
 
 
 def _listed_above(path: Path, present: list[Path]) -> tuple[Manifest | None, dict[Path, Shard]]:

@@ -81,10 +81,18 @@ def test_ctrl_c_ends_a_library_that_disguises_or_swallows_it(reaction):
     assert (done.returncode, done.stderr) == (130, b"")
 
 
+def test_even_a_bugs_traceback_cannot_steer_the_terminal():
+    done = subprocess.run(
+        with_app(" raise ValueError('b\\x1b[2J')"), capture_output=True, text=True
+    )
+    assert (done.returncode, "\x1b" in done.stderr) == (1, False)
+    assert "ValueError: b\\x1b[2J" in done.stderr
+
+
 @needs_linux
 def test_a_full_stdout_is_a_failure():
     done = in_shell('"$@" --version >/dev/full')
-    assert (done.returncode, "No space" in done.stderr) == (1, True)
+    assert (done.returncode, "stdout: No space" in done.stderr) == (1, True)
 
 
 @needs_linux

@@ -122,6 +122,59 @@ def test_damage_to_a_single_file_is_never_read_as_rows(one_file, tmp_path):
         list(data.Dataset(copy).batches(columns=["moves"]))
 
 
+@pytest.mark.parametrize("place", [0, -1], ids=["in all", "in the row group"])
+def test_a_wrong_row_count_is_noticed_even_without_a_seal(one_file, tmp_path, place):
+    path = rewritten(one_file, tmp_path / "a.parquet", lambda rows: None)
+    content = bytearray(path.read_bytes())
+    footer = len(content) - pq.read_metadata(path).serialized_size
+    stated = b"\x16\x88\x0e"  # A field that holds 900, in Thrift's encoding.
+    places = [at for at in range(footer, len(content)) if content.startswith(stated, at)]
+    content[places[place] + 2] ^= 2
+    path.write_bytes(content)
+    assert "it counts both" in verify(path).faults[0]
+
+
+@pytest.mark.parametrize("options", [{}, {"weak": True}, {"depth": 1}])
+def test_verify_misses_no_column(tmp_path, options):
+    table = read_table(generate(tmp_path / "a.parquet", 9, split="1/1/1", **options))
+    for name in table.column_names:
+        pq.write_table(table.drop_columns(name), tmp_path / "b.parquet")
+        [fault] = verify(tmp_path / "b.parquet", sample=0).faults
+        assert fault.endswith(f"has no column {name}") or "no boards with labels" in fault
+
+
+@pytest.mark.parametrize("part", ["", "train", "train/part-00001.parquet"])
+def test_a_shard_copied_over_another_is_noticed_when_it_is_read(folder, tmp_path, part):
+    copy = shutil.copytree(folder.path, tmp_path / "copy")
+    shutil.copy(copy / "train/part-00000.parquet", copy / "train/part-00001.parquet")
+    dataset = data.Dataset(copy / part)
+    if dataset.path.is_dir():
+        assert len(next(dataset.batches(700))["board"]) == 700
+    for command in (
+        lambda: list(dataset.batches()),
+        lambda: data.inspect(dataset),
+        lambda: data.grade(dataset, agent="random"),
+        lambda: data.label(dataset.path, tmp_path / "out.parquet"),
+    ):
+        with pytest.raises(DatasetError, match=r"00001\.parquet does not match its checksum"):
+            command()
+
+
+def test_a_split_that_lost_a_shard_is_refused(folder, tmp_path):
+    copy = shutil.copytree(folder.path, tmp_path / "copy")
+    (copy / "train/part-00002.parquet").unlink()
+    with pytest.raises(DatasetError, match="is missing"):
+        data.Dataset(copy / "train")
+
+
+def test_a_dataset_replaced_between_two_epochs_is_noticed(tmp_path):
+    dataset = generate(tmp_path / "out", 20)
+    assert len(list(dataset.batches(10))) == 2
+    generate(dataset.path, 20, seed=1, overwrite=True)
+    with pytest.raises(DatasetError, match="does not match its checksum"):
+        next(dataset.batches(10))
+
+
 def test_a_file_saved_again_by_other_tools_still_reads(one_file, tmp_path, caplog):
     caplog.set_level("INFO")
     pq.write_table(pa.Table.from_pylist(read_rows(one_file)), tmp_path / "plain.parquet")

@@ -32,6 +32,27 @@ def test_label_gives_the_same_labels_with_one_solver_a_worker(client, one_file, 
     assert max(hits for hits, _ in caches) > 1
 
 
+def test_the_table_fits_the_workers_limit(client, tmp_path, caplog):
+    caplog.set_level("INFO", "cnsolve")
+    generate(tmp_path / "out", 50, memory="2GB", scheduler=client.scheduler.address)
+    assert "limit leaves 365.3MB for its table" in caplog.text
+    assert our_cluster.table_bytes("8MB", 10**9) == 8 << 20
+    with pytest.raises(DatasetError, match="memory limit of 400MB is too low"):
+        our_cluster.table_bytes(None, 400 << 20)
+
+
+def test_a_hard_row_is_named_on_a_cluster_too(client, tmp_path, caplog, monkeypatch):
+    def stop_once_named(*_):
+        if "the position 1 (number 2 of 2)" in caplog.text:
+            raise InterruptedRunError
+
+    monkeypatch.setattr("cnsolve.data._labelling.stage.PATIENCE_SECONDS", 0.3)
+    (tmp_path / "in.txt").write_text("1212121\n1\n")
+    options = {"book": False, "scheduler": client.scheduler.address, "progress": stop_once_named}
+    with pytest.raises(InterruptedRunError):
+        data.label(tmp_path / "in.txt", tmp_path / "out.parquet", **options)
+
+
 def test_an_abandoned_run_frees_the_workers(client, tmp_path):
     def solving():
         return any(
@@ -69,6 +90,20 @@ def test_killing_a_worker_changes_no_row(client, tmp_path):
     )
     assert killed[0] < 6000
     assert read_table(there) == read_table(generate(tmp_path / "b", 6000, **options))
+
+
+def test_it_says_when_no_worker_is_left(client, tmp_path, caplog):
+    """This is the last test to use the cluster."""
+
+    def dismiss_workers(stage, done, total):
+        if "no worker is left" in caplog.text:
+            raise InterruptedRunError
+        if stage == "labelling":
+            client.cluster.scale(0)
+
+    options = {"plies": "3:4", "book": False, "scheduler": client.scheduler.address}
+    with pytest.raises(InterruptedRunError):
+        generate(tmp_path / "out", 500, progress=dismiss_workers, **options)
 
 
 def test_a_scheduler_that_is_not_there(tmp_path, monkeypatch):

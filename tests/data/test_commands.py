@@ -4,7 +4,7 @@ import pytest
 from data_support import LATE, TINY, read_table
 from typer.testing import CliRunner
 
-from cnsolve import data
+from cnsolve import CnsolveError, data
 from cnsolve.cli._app import app
 
 
@@ -49,6 +49,19 @@ def test_inspect_draws_a_plot(one_file, tmp_path):
     pytest.importorskip("matplotlib")
     run("inspect", one_file.path, "--plot", tmp_path / "plot.svg")
     assert "900 positions of 7x6" in (tmp_path / "plot.svg").read_text()
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.svg", "a.pdf"])
+def test_a_plot_replaces_only_a_plot_unless_told_to(one_file, tmp_path, name):
+    pytest.importorskip("matplotlib")
+    arguments = ("inspect", one_file.path, "--plot", tmp_path / name)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(CnsolveError, match="cnsolve did not draw it"):
+        run(*arguments)
+    assert (tmp_path / name).read_text() == "mine"
+    run(*arguments, "--overwrite")
+    run(*arguments)
+    assert [each.name for each in tmp_path.iterdir()] == [name]
 
 
 def test_verify_fails_with_status_1(one_file, tmp_path):

@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 from filelock import FileLock
 from support import FIXTURES, run_cnsolve
+from typer.testing import CliRunner
 
 from cnsolve import BookError, Geometry, OptionError, Solver
 from cnsolve._books import book_file
 from cnsolve._books.building import BookBuilder
 from cnsolve._game.lines import boards_after
 from cnsolve._game.listing import levels_up_to
+from cnsolve.cli._app import app
 
 SMALL = Geometry(5, 4)
 VERSION_1 = FIXTURES / "book-v1.cnbook"
@@ -64,6 +66,59 @@ def test_another_book_is_replaced_only_on_request(books):
     with pytest.raises(OptionError, match="`overwrite"):
         build(books / "a.cnbook", plies=2)
     assert build(books / "a.cnbook", plies=2, overwrite=True).plies == 2
+
+
+@pytest.mark.parametrize("content", [b"", bytes(VERSION_1.stat().st_size)], ids=["cut", "zeroed"])
+def test_a_book_rewritten_while_in_use_changes_no_score(books, content):
+    *_, level = levels_up_to(SMALL, 4, 1 << 30)
+    boards, path = boards_after(SMALL, level.unfinished), shutil.copy(VERSION_1, books / "a")
+    solver = Solver(SMALL, book=path)
+    solver.score_boards(boards[:0])
+    path.write_bytes(content)
+    assert (solver.score_boards(boards) == Solver(SMALL, book=False).score_boards(boards)).all()
+
+
+def test_a_build_leaves_only_its_book(books):
+    (books / ".a.cnbook.partial.0123456789ab.tmp").write_text("from a run that was killed")
+    (books / ".a.cnbook.partial.mine.tmp").write_text("someone else's")
+    build(books / "a.cnbook")
+    assert sorted(each.name for each in books.iterdir()) == [
+        ".a.cnbook.partial.mine.tmp",
+        "a.cnbook",
+    ]
+
+
+def test_a_strangers_file_is_not_taken_for_saved_work(books):
+    (books / "a.cnbook.partial").write_text("mine")
+    with pytest.raises(BookError, match="is in the way"):
+        build(books / "a.cnbook", overwrite=True)
+    assert [each.read_text() for each in books.iterdir()] == ["mine"]
+
+
+def test_damaged_saved_work_is_done_again(books):
+    (books / "a.cnbook.partial").write_bytes(VERSION_1.read_bytes()[:99])
+    assert build(books / "a.cnbook").path.read_bytes() == VERSION_1.read_bytes()
+
+
+def test_a_file_that_takes_the_books_name_meanwhile_stays(books):
+    with pytest.raises(BookError, match="`overwrite"):
+        build(books / "a.cnbook", progress=lambda *_: (books / "a.cnbook").write_text("mine"))
+    assert (books / "a.cnbook").read_text() == "mine"
+
+
+def test_the_book_in_use_is_not_replaced(books):
+    path = shutil.copy(VERSION_1, books / "a.cnbook")
+    arguments = [
+        "book",
+        "build",
+        str(path),
+        "--board=5x4",
+        "--plies=2",
+        "--overwrite",
+        f"--book={path}",
+    ]
+    assert "is an input too" in str(CliRunner().invoke(app, arguments).exception)
+    assert path.read_bytes() == VERSION_1.read_bytes()
 
 
 def test_two_runs_cannot_build_one_book(books):

@@ -3,9 +3,13 @@ import json
 
 import pytest
 from support import known_answers, run_cnsolve
+from typer.testing import CliRunner
 
 from cnsolve import Geometry, OptionError, Position, Solver
 from cnsolve._counting import count_positions
+from cnsolve._game.listing import bytes_to_list
+from cnsolve._support.resources import memory_budget
+from cnsolve.cli._app import app
 
 MEMORY = 4 << 30
 
@@ -43,6 +47,19 @@ def test_published_outcomes(plies):
 def test_what_will_not_fit_is_refused_before_any_work():
     with pytest.raises(OptionError, match=r"may not fit in 4GB of memory; `plies=1\d` does"):
         count_positions(Geometry(), None, MEMORY, None, None)
+
+
+def test_the_table_and_the_positions_share_the_memory_given(monkeypatch):
+    tables, make = [], Solver.__init__
+
+    def watched(self, geometry, **settings):
+        tables.append(memory_budget(settings["memory"]))
+        make(self, geometry, **settings)
+
+    monkeypatch.setattr(Solver, "__init__", watched)
+    arguments = ["count", "--board=5x4", "--plies=10", "--outcomes", "--memory=16MB"]
+    assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
+    assert tables == [(16 << 20) - bytes_to_list(Geometry(5, 4), 10)]
 
 
 def test_the_command_prints_json():

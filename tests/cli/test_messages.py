@@ -1,0 +1,79 @@
+"""What reaches stderr and the terminal: lines of progress, and users' names made harmless."""
+
+import logging
+import sys
+import time
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from support import FIXTURES
+
+from cnsolve import CnsolveError
+from cnsolve._support.progress import notices
+from cnsolve.cli import _main
+from cnsolve.cli._app import app
+from cnsolve.cli._output import progress
+
+
+@pytest.mark.parametrize(
+    ("reports", "line"),
+    [
+        ([], "still working"),
+        ([("games", 0, 13)], "0 of 13 games: 0/s, time left unknown"),
+        ([("games", 0, 13), ("games", 1, 13)], "1 of 13 games: 0.033/s, 0:06:00 left"),
+        ([("rows", 400, 9000), ("rows", 1000, 9000)], "1,000 of 9,000 rows: 20/s, 0:06:40 left"),
+        ([("rows", 9, 9), ("read", 0, 0), ("read", 600, 0)], "600 read: 20/s"),
+    ],
+)
+def test_a_line_gives_the_rate_and_the_time_left(monkeypatch, reports, line):
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "monotonic", lambda: 0)
+        status = progress._Status()
+        for report in reports:
+            status.report(*report)
+    assert status.line(30) == f"after 0:00:30, {line}"
+
+
+def test_lines_come_even_while_the_work_reports_nothing(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", 0.01)
+    printed, deadline = "", time.monotonic() + 60
+    with progress.stage_bars() as report:
+        report("labelling", 0, 5)
+        while printed.count("0 of 5 rows, labelling") < 2 and time.monotonic() < deadline:
+            time.sleep(0.01)
+            printed += capsys.readouterr().err
+    assert printed.count("0 of 5 rows, labelling") >= 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="names cannot hold control characters")
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        *("inspect @.parquet", "verify @.parquet", "grade @.parquet --agent @", "inspect a @"),
+        *("label @.csv o.parquet", "label @.csv o.parquet --column @x", "solve no@", "@"),
+        *("label @.parquet @2.parquet --depth 1", "book info @.cnbook", "book info @.csv"),
+        *("generate @.csv --rows 5", "grade @.parquet --predictions @.csv", "verify @.csv"),
+    ],
+)
+def test_names_never_reach_the_terminal_raw(arguments, tmp_path, monkeypatch, capsys, caplog):
+    name = "x\x1b]0;title\x07\x9b"
+    monkeypatch.chdir(tmp_path)
+    rows = pq.read_table(FIXTURES / "dataset-v1/test/part-00000.parquet").drop_columns("split")
+    for column in (name, "split"):
+        rows = rows.append_column(column, pa.array([name] * len(rows)))
+    pq.write_table(rows.replace_schema_metadata(None), f"{name}.parquet")
+    (tmp_path / f"{name}.csv").write_text(f"{name},{name}b\n{name},q\n", "utf-8")
+    (tmp_path / f"{name}.cnbook").write_bytes((FIXTURES / "book-v1.cnbook").read_bytes())
+    monkeypatch.setattr(notices, "handlers", [_main._NoticePrinter()])
+
+    with caplog.at_level(logging.INFO, notices.name):
+        try:
+            app(arguments.replace("@", name).split(" "))
+        except SystemExit:
+            pass
+        except (CnsolveError, OSError) as error:
+            _main._report(error)
+    printed = "".join(capsys.readouterr())
+    assert "x1b]0;title" in printed
+    assert not set(printed) & set("\x1b\x07\x9b")
