@@ -1,4 +1,4 @@
-"""What a dataset is on disk: columns, splits, Parquet files, the manifest and unfinished work.
+"""What a dataset is on disk: columns, splits, Parquet files, checksums and unfinished work.
 
 It imports nothing else from `data`.
 """
