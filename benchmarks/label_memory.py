@@ -3,7 +3,7 @@
     python benchmarks/label_memory.py [--rows 300000 3000000] [--wide-rows 2000 20000]
 
 The table is kept small, so that it is full in every run. A wide row holds 100 kB of random text.
-This needs a Unix, and about 5 GB of free disk.
+This needs a Unix, and about 4 GB of free disk.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from pathlib import Path
 
 COMMAND = [sys.executable, "-m", "cnsolve"]
 WIDE_BYTES = 100_000
+ROWS_A_GROUP = 1000
 DISTINCT_POSITIONS = 20_000
 
 
@@ -29,10 +30,10 @@ def write_input(path: Path, positions: Path, rows: int, note_bytes: int) -> None
             file.write("id,moves\n")
             file.writelines(f"{row},{moves[row % len(moves)]}\n" for row in range(rows))
         return
-    notes = [os.urandom(note_bytes // 2).hex() for _ in range(rows // 10)]
+    notes = [os.urandom(note_bytes // 2).hex() for _ in range(ROWS_A_GROUP)]
     table = pa.table({"moves": moves[: len(notes)], "note": notes})
-    with pq.ParquetWriter(path, table.schema, write_batch_size=8) as writer:
-        for _ in range(10):
+    with pq.ParquetWriter(path, table.schema) as writer:
+        for _ in range(rows // ROWS_A_GROUP):
             writer.write_table(table)
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,8 @@ ROW_GROUP_BYTES = 32 << 20
 """As Arrow holds the rows in memory. Only wide rows reach this before they reach ROW_GROUP_ROWS."""
 METADATA_KEY = b"cnsolve"
 
-_ROWS_OF_UNKNOWN_WIDTH = 256
+_READ_BYTES = 8 << 20
+_ROWS_TO_MEASURE = 16
 
 
 class Writer:
@@ -114,13 +116,23 @@ def opened(path: Path) -> Iterator[pq.ParquetFile]:
 def read_tables(
     path: Path, columns: Sequence[str] | None = None, rows: int = ROW_GROUP_ROWS
 ) -> Iterator[pa.Table]:
+    """Tables of at most `rows` rows. Whole rows may be of any width, so then also of a few MB."""
     with opened(path) as file:
         for group in range(file.num_row_groups):
-            found = 0
-            for batch in file.iter_batches(rows, [group], columns, use_threads=False):
+            found, size = 0, rows if columns else min(rows, _rows_that_fit(file, group))
+            for batch in file.iter_batches(size, [group], columns, use_threads=False):
                 found += len(batch)
                 yield pa.Table.from_batches([batch])
             _check_rows(path, found, file.metadata.row_group(group).num_rows)
+
+
+def _rows_that_fit(file: pq.ParquetFile, group: int) -> int:
+    """The footer counts a repeated text only once, so the first rows are measured too."""
+    stated = file.metadata.row_group(group)
+    width = stated.total_byte_size // max(1, stated.num_rows)
+    for first in islice(file.iter_batches(_ROWS_TO_MEASURE, [group], use_threads=False), 1):
+        width = max(width, first.nbytes // max(1, len(first)))
+    return max(1, _READ_BYTES // max(1, int(width)))
 
 
 def row_count(path: Path) -> int:
@@ -132,7 +144,7 @@ def check_file(path: Path) -> str | None:
     """Checks all of a file. It returns the checksum in its seal, if it has one."""
     seal = checked_seal(path)
     if seal is None:
-        for _ in read_tables(path, rows=_ROWS_OF_UNKNOWN_WIDTH):  # This checks each page.
+        for _ in read_tables(path):  # This checks each page.
             pass
     return seal
 

@@ -259,3 +259,13 @@ def test_a_writer_does_not_keep_the_tables_that_its_rows_were_cut_from(tmp_path)
         writer.write(pa.table({"note": ["x" * 1000] * 1000}).slice(5, 1))
     assert pa.total_allocated_bytes() - before < 1_000_000
     writer.abandon()
+
+
+@pytest.mark.parametrize("distinct", [1, 900])
+def test_wide_rows_are_read_a_few_at_a_time(tmp_path, monkeypatch, distinct):
+    monkeypatch.setattr(parquet, "_READ_BYTES", 100_000)
+    notes = [f"{row % distinct:04}" * 250 for row in range(900)]
+    pq.write_table(pa.table({"note": notes}), tmp_path / "a.parquet")
+    tables = list(parquet.read_tables(tmp_path / "a.parquet"))
+    assert pa.concat_tables(tables)["note"].to_pylist() == notes
+    assert 90_000 < max(table.nbytes for table in tables) <= 101_000
