@@ -37,13 +37,12 @@ class Writer:
     def write(self, table: pa.Table) -> None:
         self.rows += len(table)
         self._wait(table)
-        rows = self._waiting_rows
-        group_rows = min(ROW_GROUP_ROWS, rows * ROW_GROUP_BYTES // (self._waiting_bytes or 1)) or 1
+        rows, group_rows = self._waiting_rows, self._group_rows()
         if rows >= group_rows:
             self._flush(group_rows, hold_back=rows % group_rows)
 
     def finish(self) -> None:
-        self._flush(ROW_GROUP_ROWS, hold_back=0)
+        self._flush(self._group_rows(), hold_back=0)
         assert self._writer is not None
         self._writer.close()
         self._file.close()
@@ -55,6 +54,10 @@ class Writer:
         for opened in filter(None, (self._writer, self._file)):
             with suppress(OSError):
                 opened.close()
+
+    def _group_rows(self) -> int:
+        fitting = self._waiting_rows * ROW_GROUP_BYTES // (self._waiting_bytes or 1)
+        return max(1, min(ROW_GROUP_ROWS, fitting))
 
     def _wait(self, table: pa.Table) -> None:
         size = table.nbytes
@@ -68,7 +71,11 @@ class Writer:
         table = pa.concat_tables(self._waiting).replace_schema_metadata(self._metadata)
         if self._writer is None:
             self._writer = pq.ParquetWriter(
-                self._file, table.schema, compression="zstd", write_page_checksum=True
+                self._file,
+                table.schema,
+                compression="zstd",
+                write_page_checksum=True,
+                write_batch_size=group_rows // 64 or 1,  # A page can end only after so many values.
             )
         ready = len(table) - hold_back
         if ready:
