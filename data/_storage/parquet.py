@@ -60,7 +60,7 @@ class Writer:
         return max(1, min(ROW_GROUP_ROWS, fitting))
 
     def _wait(self, table: pa.Table) -> None:
-        size = table.nbytes
+        size = _bytes_in(table)
         if table.get_total_buffer_size() > 2 * size:  # A slice keeps all of its parent alive.
             table = _copied(table)
         self._waiting.append(table)
@@ -82,6 +82,13 @@ class Writer:
             self._writer.write_table(table.slice(0, ready).combine_chunks(), group_rows)
         self._waiting, self._waiting_rows, self._waiting_bytes = [], 0, 0
         self._wait(table.slice(ready))
+
+
+def _bytes_in(rows: pa.Table | pa.RecordBatch) -> int:
+    try:
+        return int(rows.nbytes)
+    except pa.ArrowTypeError:  # Older versions of pyarrow cannot measure a slice of string views.
+        return int(rows.get_total_buffer_size())
 
 
 def _copied(table: pa.Table) -> pa.Table:
@@ -138,7 +145,7 @@ def _rows_that_fit(file: pq.ParquetFile, group: int) -> int:
     stated = file.metadata.row_group(group)
     width = stated.total_byte_size // max(1, stated.num_rows)
     for first in islice(file.iter_batches(_ROWS_TO_MEASURE, [group], use_threads=False), 1):
-        width = max(width, first.nbytes // max(1, len(first)))
+        width = max(width, _bytes_in(first) // max(1, len(first)))
     return max(1, _READ_BYTES // max(1, int(width)))
 
 
