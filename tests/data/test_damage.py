@@ -185,6 +185,8 @@ def test_damaged_compiled_code_is_compiled_again(tmp_path, monkeypatch, count):
     monkeypatch.setenv("CNSOLVE_CACHE_DIR", str(tmp_path))
     assert answers() == [10, 0.5, 25]
     names = sorted(tmp_path.iterdir())
+    shutil.copy(names[0], names[-1])  # Sound code, but of the other function.
+    assert answers() == [10, 0.5, 25]
     for _ in trials(count, tmp_path, "*"):
         assert answers() == [10, 0.5, 25]
         assert sorted(tmp_path.iterdir()) == names
