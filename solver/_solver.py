@@ -75,8 +75,7 @@ class Solver:
 
     def score(self, position: Position | str, *, weak: bool = False) -> int:
         """The exact score for the player to move; with `weak`, only its sign."""
-        board = checked_position(position, self.geometry).board
-        return int(self.score_boards([board], weak=weak)[0])
+        return self._searcher.score(checked_position(position, self.geometry), weak)
 
     def move_scores(self, position: Position | str, *, weak: bool = False) -> Scores:
         """The exact score of playing each column, or UNPLAYABLE."""

@@ -5,7 +5,7 @@ columns from the left, each from the bottom: `10` for a disc of the first player
 the second, `0` to end the column. One more `0` ends the key.
 """
 
-from cnsolve._exact.bitboard import mirrored
+from cnsolve._exact.bitboard import below, mirrored, moved_left
 from cnsolve._exact.layout import Layout
 from cnsolve._exact.node import Node
 from cnsolve._exact.worker import Worker
@@ -47,7 +47,7 @@ def bound_from_parents(layout: Layout, worker: Worker, node: Node) -> int:
     bound = -WIDEST
     if node.empty_cells + 1 == worker.book_empty_cells:
         opponent = node.mover ^ node.occupied
-        top_discs = opponent & ~(node.occupied >> 1)
+        top_discs = opponent & ~below(layout, node.occupied)
         while top_discs != 0:
             disc = top_discs & 0 - top_discs
             score = book_score(layout, worker, opponent ^ disc, node.occupied ^ disc)
@@ -61,12 +61,12 @@ def bound_from_parents(layout: Layout, worker: Worker, node: Node) -> int:
 def _book_key(layout: Layout, second: Bits, occupied: Bits) -> int:
     key = 0
     for _column in range(layout.width):
-        discs, colours = as_number(occupied), as_number(second)
+        discs, colours = as_number(occupied & layout.first_column), as_number(second)
         while discs & 1:
             key = key << 2 | 0b10 | colours & 1
             discs, colours = discs >> 1, colours >> 1
         key <<= 1
-        occupied, second = occupied >> layout.stride, second >> layout.stride
+        occupied, second = moved_left(layout, occupied), moved_left(layout, second)
     return key << 1
 
 

@@ -17,15 +17,14 @@ from cnsolve._exact.storage import Storage
 from cnsolve._game.boards import legal_moves
 from cnsolve._game.geometry import Geometry, require_exact_engine
 from cnsolve._game.position import Position
-from cnsolve._game.rules import Boards
+from cnsolve._game.rules import Board, Boards
 from cnsolve._game.scores import LOWER, UNPLAYABLE, UPPER, Scores
 from cnsolve._support.progress import Progress, unreported
 from cnsolve._support.stopping import NO_LIMIT, Limit, Stop
 from cnsolve._support.threads import TICK_SECONDS, run_workers
 
 _WEAK: Window = (-1, 1)
-_SECONDS_ALONE = 0.002
-"""A position that takes less than this is not worth starting a team for."""
+_NOTHING_KNOWN = unknown_bounds(1, 1)
 _SHORTEST_TICK = 0.0005
 
 
@@ -57,11 +56,23 @@ class ExactEngine:
         self._layout = Layout(geometry.width, geometry.height, geometry.connect)
         self._storage = Storage(self._layout, threads, memory, choose_book(geometry, book))
         self._lock = threading.Lock()
+        self._is_prepared = False
 
     def prepare(self) -> None:
         """Compiles or loads the kernel now, so that no time limit has to pay for it."""
-        nothing = np.zeros((0, self._geometry.cells), np.int8)
-        self._run(_Task(nothing, unknown_bounds(0, 1), EXACT), Stop(), 1)
+        if not self._is_prepared:
+            nothing = np.zeros((0, self._geometry.cells), np.int8)
+            self._run(_Task(nothing, unknown_bounds(0, 1), EXACT), Stop(), 1)
+            self._is_prepared = True
+
+    def score(self, board: Board, weak: bool) -> int:
+        """One board's score. For an easy board this takes far less time than `bounds` does."""
+        floor, ceiling = window = _WEAK if weak else EXACT
+        task = _Task(board[np.newaxis], _NOTHING_KNOWN.copy(), window)
+        self._try_quickly(task)
+        if max(floor, task.bounds.item(LOWER)) < min(ceiling, task.bounds.item(UPPER)):
+            self._narrow(task, Stop(), unreported)
+        return min(max(floor, task.bounds.item(LOWER)), ceiling)
 
     def bounds(
         self, boards: Boards, limit: Limit, *, by_move: bool, weak: bool, progress: Progress | None
@@ -95,11 +106,14 @@ class ExactEngine:
                 return
             task = _Task(np.array([each.board for each in positions]), bounds[:, None], window)
             if window == WITHOUT_SEARCH:
-                self._run(task, Stop(), 1)
+                self._try_quickly(task)
             elif limit.nodes is not None:
                 nodes += self._share_nodes(task, stop, limit.nodes - nodes)
             elif not stop.is_set():
-                nodes += self._narrow(task, stop, unreported)
+                if len(positions) == 1:
+                    nodes += self._try_quickly(task)
+                if task.unsolved().any():
+                    nodes += self._narrow(task, stop, unreported)
 
         proof = prove(narrow, position, move_scores=move_scores, best_line=best_line)
         return proof._replace(nodes=nodes)
@@ -121,22 +135,22 @@ class ExactEngine:
         # A board that passed from one thread to a team would start its budget afresh. The time of
         # a single board can be kept from here instead.
         teams_up = self._threads > 1 and limit.nodes is None and (limit.time is None or total == 1)
-        alone = teams_up and total == 1
-        stop = Stop(limit.time if alone else None, stop)
-        done = 0
+        stop = Stop(limit.time if teams_up else None, stop)
+        done = nodes = 0
 
         def report(finished: int) -> None:
             nonlocal done
             done = max(done, finished)
             progress(done, total)
 
-        nodes = self._run(
-            task,
-            Stop(_SECONDS_ALONE if alone else None, stop),
-            min(self._threads, max(1, total)),
-            first_stops_all=teams_up,
-            on_tick=lambda taken: report(min(taken, total) - self._threads),
-        )
+        if total > 1 or not teams_up:
+            nodes += self._run(
+                task,
+                Stop(parent=stop),
+                min(self._threads, max(1, total)),
+                first_stops_all=teams_up,
+                on_tick=lambda taken: report(min(taken, total) - self._threads),
+            )
         # More than one round only if a teammate's last write hid the result.
         while teams_up and (left := task.unsolved()).any() and not stop.is_set():
             rest = task._replace(boards=task.boards[left], bounds=task.bounds[left])
@@ -147,6 +161,20 @@ class ExactEngine:
             nodes += self._run(rest, Stop(parent=stop), self._threads, True, True, report_team)
             task.bounds[left] = rest.bounds
         report(total)
+        return nodes
+
+    def _try_quickly(self, task: _Task) -> int:
+        """Gives each board a few nodes on this thread, since starting another would take longer."""
+        self.prepare()
+        boards, bounds, window, by_move, _ = task
+        cursor = np.zeros(1, np.int64)
+        nodes = self._storage.try_quickly(
+            lambda worker: narrow_boards(
+                self._layout, worker, boards, bounds, window, by_move, cursor
+            )
+        )
+        with self._lock:
+            self.nodes += nodes
         return nodes
 
     def _run(
@@ -165,16 +193,16 @@ class ExactEngine:
         tick = min(TICK_SECONDS, max(_SHORTEST_TICK, (each_board.time or math.inf) / 50))
         with self._storage.workers(threads, stop, each_board, as_team=as_team) as workers:
 
-            def work(thread: int) -> None:
+            def work(thread: int) -> int:
                 cursor = np.zeros(1, np.int64) if as_team else shared_cursor
-                narrow_boards(
+                nodes = narrow_boards(
                     self._layout, workers[thread], boards, bounds, window, by_move, cursor
                 )
                 if first_stops_all:
                     stop.set()
+                return nodes
 
-            run_workers(work, threads, stop, lambda: on_tick(int(shared_cursor[0])), tick)
-            nodes = sum(int(worker.nodes) for worker in workers)
+            counts = run_workers(work, threads, stop, lambda: on_tick(int(shared_cursor[0])), tick)
         with self._lock:
-            self.nodes += nodes
-        return nodes
+            self.nodes += sum(counts)
+        return sum(counts)

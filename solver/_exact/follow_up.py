@@ -20,61 +20,49 @@ With an odd number of empty cells, the follower needs a threat in one of the oth
 number of cells above it are never played, which leaves an even number to play.
 """
 
-from cnsolve._exact.bitboard import from_lowest_up, line_starts
+from cnsolve._exact.bitboard import above, below, from_lowest_up, later_cells, whole_columns
 from cnsolve._exact.layout import Layout
 from cnsolve._exact.node import Node
-from cnsolve._game.scores import WIDEST
+from cnsolve._exact.windows import union, windows_within
+from cnsolve._game.scores import NO_BOUND
 from cnsolve._jit.decorators import inline
-from cnsolve._jit.lanes import count, where
+from cnsolve._jit.formulas import formula
+from cnsolve._jit.lanes import any_lane, as_number, count, where
 from cnsolve._jit.wide_types import Bits, Numbers
-
-NO_BOUND = -WIDEST
 
 
 @inline
 def follow_up_bound(layout: Layout, node: Node) -> Numbers:
     """A score that the player who has just moved is sure of; NO_BOUND if there is none."""
-    sure = _sure_cells(layout, node)
-    sure_threats = node.opponent_threats & sure
-    endings = from_lowest_up(layout, sure_threats >> 1)
-    follower_cells = node.mover ^ node.occupied | sure
-    leader_cells = layout.all_cells & ~(follower_cells | endings << 1)
+    sure = later_cells(layout, node.occupied) & layout.top_parity_rows
+    if node.empty_cells % 2 == 1:
+        sure = _with_odd_threat(layout, node, sure)
+        if not any_lane(sure != 0):
+            return as_number(sure) + NO_BOUND
+    return _bound_given(layout, node, sure)
 
-    falling, harmful_falling = _lines(layout, follower_cells, leader_cells, layout.stride - 1)
-    level, harmful_level = _lines(layout, follower_cells, leader_cells, layout.stride)
-    rising, harmful_rising = _lines(layout, follower_cells, leader_cells, layout.stride + 1)
-    follower_lines = falling | level | rising
-    harmful = (
-        harmful_falling | harmful_level | harmful_rising | line_starts(layout, leader_cells, 1)
-    )
+
+@formula
+def _with_odd_threat(layout: Layout, node: Node, sure: Bits) -> Bits:
+    """The sure cells if a column with a threat in the other rows is kept apart; else none."""
+    threats, later = node.opponent_threats, later_cells(layout, node.occupied)
+    odd_threats = threats & later & ~sure & ~from_lowest_up(layout, threats & sure)
+    column = whole_columns(layout, odd_threats & 0 - odd_threats)
+    return where(odd_threats == 0, 0, sure ^ (later & column))
+
+
+@formula
+def _bound_given(layout: Layout, node: Node, sure: Bits) -> Numbers:
+    endings = from_lowest_up(layout, below(layout, node.opponent_threats & sure))
+    follower_cells = node.mover ^ node.occupied | sure
+    own = windows_within(layout, follower_cells)
+    leaders = windows_within(layout, layout.all_cells & ~(follower_cells | above(layout, endings)))
+    harmful = leaders.upright
+    for lines, lower_lines in zip(leaders.sideways, own.sideways, strict=True):
+        harmful |= lines & ~from_lowest_up(layout, lower_lines)
 
     # The follower wins once the leader plays under a sure threat. The leader can put that off
     # only until every other cell is full.
     unplayed = count(endings)
-    sure_score = where(follower_lines == 0, 0, where(unplayed == 0, 1, unplayed >> 1))
-    return where(harmful == 0, sure_score, NO_BOUND)
-
-
-@inline
-def _lines(layout: Layout, follower: Bits, leader: Bits, step: int) -> tuple[Bits, Bits]:
-    """In one direction: the follower's lines, and the leader's that are not above one of them."""
-    own = line_starts(layout, follower, step)
-    return own, line_starts(layout, leader, step) & ~from_lowest_up(layout, own)
-
-
-@inline
-def _sure_cells(layout: Layout, node: Node) -> Bits:
-    threats = node.opponent_threats
-    later = layout.all_cells & ~(node.occupied << 1 | layout.bottom_row)
-    sure = later & layout.top_parity_rows
-    if node.empty_cells % 2 == 0:
-        return sure
-    odd_threats = threats & later & ~sure & ~from_lowest_up(layout, threats & sure)
-    column = _column_of(layout, odd_threats & 0 - odd_threats)
-    return where(odd_threats == 0, 0, sure ^ (later & column))
-
-
-@inline
-def _column_of(layout: Layout, cell: Bits) -> Bits:
-    spare_bit = layout.spare_row & ~(layout.spare_row - cell)
-    return spare_bit - (spare_bit >> layout.height)
+    wins = union(own.sideways) != 0
+    return where(harmful == 0, where(wins, where(unplayed == 0, 1, unplayed >> 1), 0), NO_BOUND)

@@ -1,15 +1,17 @@
 """Where each cell is in a bitboard, and the masks that follow. Kernels see them as constants.
 
-Cells run column by column, from the bottom. A spare bit tops each column and is never a disc, so
-no line wraps round and no carry crosses into the next column. On 7x6:
+Cells run column by column, from the bottom, with no spare bits, so that a board of up to 64 cells
+takes one word. On 7x6:
 
-     6 13 20 27 34 41 48    spare
-     5 12 19 26 33 40 47
-     4 11 18 25 32 39 46
-     3 10 17 24 31 38 45
-     2  9 16 23 30 37 44
-     1  8 15 22 29 36 43
-     0  7 14 21 28 35 42
+     5 11 17 23 29 35 41
+     4 10 16 22 28 34 40
+     3  9 15 21 27 33 39
+     2  8 14 20 26 32 38
+     1  7 13 19 25 31 37
+     0  6 12 18 24 30 36
+
+A shift by one bit moves each cell up, and a shift by `height` bits moves it to the right. Masks
+keep the top of one column from wrapping round to the bottom of the next.
 """
 
 import math
@@ -17,8 +19,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cnsolve._jit.constants import BitsValue, Constants, NumbersValue
-from cnsolve._jit.wide_types import WORD_BITS, Bits, Numbers, rounded_lanes
+from cnsolve._jit.wide_types import WORD_BITS, Bits, Numbers
 
+BATCH_MOVES = 4
+"""The lanes of a batch of moves. Most nodes have no more, and four words fill an AVX2 register."""
+COUNT_BITS = 8
+"""The bits of a key that count the empty cells. The rest are two bits for each cell."""
 FACT_BITS = 20
 """The bits of a transposition table entry that hold bounds and effort. The rest hold key bits."""
 IMPLIED_KEY_BITS = 12
@@ -36,11 +42,6 @@ class Layout(Constants):
         return self.width * self.height
 
     @property
-    def stride(self) -> int:
-        """The distance in bits from a cell to its right-hand neighbour."""
-        return self.height + 1
-
-    @property
     def nothing(self) -> Bits:
         return self._rows([])
 
@@ -53,8 +54,16 @@ class Layout(Constants):
         return self._rows([0])
 
     @property
-    def spare_row(self) -> Bits:
-        return self._rows([self.height])
+    def top_row(self) -> Bits:
+        return self._rows([self.height - 1])
+
+    @property
+    def above_bottom(self) -> Bits:
+        return self._rows(range(1, self.height))
+
+    @property
+    def below_top(self) -> Bits:
+        return self._rows(range(self.height - 1))
 
     @property
     def top_parity_rows(self) -> Bits:
@@ -62,24 +71,26 @@ class Layout(Constants):
         return self._rows(range(self.height - 1, -1, -2))
 
     @property
+    def room_above(self) -> Bits:
+        """The cells from which a line can go up."""
+        return self._rows(range(self.height - self.connect + 1))
+
+    @property
+    def room_below(self) -> Bits:
+        return self._rows(range(self.connect - 1, self.height))
+
+    @property
     def first_column(self) -> Bits:
-        """The cells of the leftmost column, and its spare bit."""
-        return BitsValue(self._words, self._column(0))
+        return BitsValue(self._words, (1 << self.height) - 1)
 
     @property
-    def columns(self) -> Bits:
-        """A vector whose lane i holds the mask of column i."""
-        padding = (0,) * (self._lanes - self.width)
-        return BitsValue(self._words, (*map(self._column, range(self.width)), *padding))
+    def slots(self) -> int:
+        """Room for a move in each column, as a power of two, which LLVM does best with."""
+        return max(BATCH_MOVES, 1 << (self.width - 1).bit_length())
 
     @property
-    def lane_numbers(self) -> Numbers:
-        return NumbersValue(tuple(range(self._lanes)))
-
-    @property
-    def off_centre(self) -> Numbers:
-        """Each column's distance from the middle, in half columns: 6 4 2 0 2 4 6 on 7x6."""
-        return NumbersValue(tuple(abs(2 * lane + 1 - self.width) for lane in range(self._lanes)))
+    def slot_numbers(self) -> Numbers:
+        return NumbersValue(tuple(range(self.slots)))
 
     @property
     def word(self) -> Bits:
@@ -88,34 +99,27 @@ class Layout(Constants):
 
     @property
     def entry(self) -> Bits:
-        """Likewise, a zero as wide as a table entry."""
+        """Likewise, a zero as wide as a table entry. A key is no wider."""
         return BitsValue(self.entry_words, 0)
 
     @property
     def entry_words(self) -> int:
-        return math.ceil((self.width * self.stride - IMPLIED_KEY_BITS + FACT_BITS) / WORD_BITS)
+        return math.ceil((2 * self.cells + COUNT_BITS - IMPLIED_KEY_BITS + FACT_BITS) / WORD_BITS)
 
     @property
     def bucket_entries(self) -> int:
         """The entries in a bucket of the far table. A position may use any in its bucket."""
-        return 2 if self.entry_words == 1 else (self.bucket_words - 1) // self.entry_words
+        return (self.bucket_words - 1) // self.entry_words
 
     @property
     def bucket_words(self) -> int:
-        """A power of two. If entries take several words, the last word is a version count."""
-        return 2 if self.entry_words == 1 else 1 << (2 * self.entry_words).bit_length()
+        """A power of two, with room for at least two entries and a version count."""
+        return 1 << (2 * self.entry_words).bit_length()
 
     @property
     def _words(self) -> int:
-        return math.ceil(self.width * self.stride / WORD_BITS)
-
-    @property
-    def _lanes(self) -> int:
-        return rounded_lanes(self.width)
+        return math.ceil(self.cells / WORD_BITS)
 
     def _rows(self, rows: Iterable[int]) -> Bits:
-        bits = (1 << column * self.stride + row for row in rows for column in range(self.width))
+        bits = (1 << column * self.height + row for row in rows for column in range(self.width))
         return BitsValue(self._words, sum(bits))
-
-    def _column(self, column: int) -> int:
-        return (1 << self.stride) - 1 << column * self.stride

@@ -1,16 +1,13 @@
-"""A position as the search holds it. The same type holds all its children, one in each lane."""
+"""A position as the search holds it. The same type holds a batch of children, one in each lane."""
 
 from typing import NamedTuple
 
-from cnsolve._exact.bitboard import (
-    mirrored,
-    non_losing_moves,
-    playable_cells,
-    threat_cells,
-)
+from cnsolve._exact.bitboard import non_losing_moves
 from cnsolve._exact.layout import Layout
+from cnsolve._exact.windows import threat_cells
 from cnsolve._jit.decorators import inline
-from cnsolve._jit.lanes import lane, where
+from cnsolve._jit.formulas import formula
+from cnsolve._jit.lanes import count
 from cnsolve._jit.wide_types import Bits
 
 
@@ -18,51 +15,36 @@ class Node(NamedTuple):
     mover: Bits
     """The discs of the player to move."""
     occupied: Bits
+    mover_threats: Bits
     opponent_threats: Bits
     moves: Bits
     """The cells where the mover can play without losing at once."""
     empty_cells: int
 
 
-@inline
-def make_node(layout: Layout, mover: Bits, opponent: Bits, empty_cells: int) -> Node:
+@formula
+def node_of(layout: Layout, mover: Bits, opponent: Bits) -> Node:
     occupied = mover | opponent
-    threats = threat_cells(layout, opponent, occupied)
-    moves = non_losing_moves(playable_cells(layout, occupied), threats)
-    return Node(mover, occupied, threats, moves, empty_cells)
+    own_threats, threats = (threat_cells(layout, discs, occupied) for discs in (mover, opponent))
+    moves = non_losing_moves(layout, occupied, threats)
+    return Node(mover, occupied, own_threats, threats, moves, layout.cells - count(occupied))
 
 
-@inline
+@formula
 def after(layout: Layout, node: Node, move: Bits) -> Node:
-    return make_node(layout, node.mover ^ node.occupied, node.mover | move, node.empty_cells - 1)
+    occupied = node.occupied | move
+    threats = threat_cells(layout, node.mover | move, occupied)
+    return child_of(node, occupied, threats, non_losing_moves(layout, occupied, threats))
 
 
-@inline
-def one_of(children: Node, column: int) -> Node:
-    return Node(
-        children.mover,
-        lane(children.occupied, column),
-        lane(children.opponent_threats, column),
-        lane(children.moves, column),
-        children.empty_cells,
-    )
+def child_of(node: Node, occupied: Bits, opponent_threats: Bits, moves: Bits) -> Node:
+    """Fills in the fields that all of a node's children share."""
+    # If any of the node's moves blocks a threat, it is the only move.
+    mover, mover_threats = node.mover ^ node.occupied, node.opponent_threats & ~node.moves
+    return Node(mover, occupied, mover_threats, opponent_threats, moves, node.empty_cells - 1)
 
 
 @inline
 def cells_left_over(target: int) -> int:
     """About how many cells are still empty when a search for this target score can stop."""
     return 2 * max(target - 1, -target)
-
-
-@inline
-def key_of(layout: Layout, node: Node, or_mirror_image: bool) -> Bits:
-    """The position's unique key. With `or_mirror_image`, the smaller of it and its mirror image's.
-
-    In a column of h discs, `occupied` is 2**h - 1 and `mover` is less than 2**h. So their sum tells
-    both the height and the mover's discs, and never carries into the next column.
-    """
-    key = node.mover + node.occupied
-    if or_mirror_image:
-        image = mirrored(layout, key)
-        return where(image < key, image, key)
-    return key

@@ -1,82 +1,96 @@
-"""Which move to try first: a weighted sum of features, for all moves at once."""
+"""Which move to try first: a weighted sum of features, for a batch of moves at once."""
 
-from cnsolve._exact.bitboard import line_starts, playable_cells
+from cnsolve._exact.bitboard import above, below, playable_cells
+from cnsolve._exact.children import Children
 from cnsolve._exact.layout import Layout
 from cnsolve._exact.node import Node, cells_left_over
+from cnsolve._exact.weights import FEATURES
+from cnsolve._exact.windows import Windows, steps, union, windows_within
 from cnsolve._exact.worker import Worker
 from cnsolve._jit.decorators import inline
+from cnsolve._jit.formulas import formula
 from cnsolve._jit.lanes import count, where
+from cnsolve._jit.memory import WORD_BYTES, load_word
 from cnsolve._jit.wide_types import Bits, Numbers
 
 _LAST_PLIES = 10
 """This close to the end of a search, the full set of features costs more than it saves."""
 _NEARBY = 4
-"""Two columns, in the half columns of `Layout.off_centre`."""
+"""Two columns, in the half columns of `_off_centre`."""
+_ROW_BYTES = len(FEATURES) * WORD_BYTES
 
 
 @inline
 def priorities(
-    layout: Layout, worker: Worker, node: Node, move: Bits, children: Node, target: int
+    layout: Layout, worker: Worker, node: Node, children: Children, target: int
 ) -> Numbers:
     if node.empty_cells - cells_left_over(target) <= _LAST_PLIES:
-        return (count(children.opponent_threats) - count(children.moves)) * 8 - layout.off_centre
+        return _last_priorities(layout, children)
+    kind_of_test = min(max(target, -1), 2) + 1
+    return _priorities(layout, node, children, worker.weights_address + kind_of_test * _ROW_BYTES)
 
-    weight, test = worker.weights, min(max(target, -1), 2) + 1
-    own, opponents, empty = node.mover, children.mover, layout.all_cells & ~node.occupied
-    threats, playable = children.opponent_threats, playable_cells(layout, children.occupied)
 
+@formula
+def _last_priorities(layout: Layout, children: Children) -> Numbers:
+    threats, replies = count(children.nodes.opponent_threats), count(children.nodes.moves)
+    return (threats - replies) * 8 - _off_centre(layout, children.moves)
+
+
+@formula
+def _priorities(layout: Layout, node: Node, children: Children, weights: int) -> Numbers:
+    features = _features(layout, node, children.moves, children.nodes)
+    return sum(
+        features[name] * load_word(weights + index * WORD_BYTES)
+        for index, name in enumerate(FEATURES)
+    )
+
+
+def _features(layout: Layout, node: Node, move: Bits, child: Node) -> dict[str, Numbers]:
+    threats, playable = child.opponent_threats, playable_cells(layout, child.occupied)
     # A threat just above one of the opponent's seldom matters, since theirs is reached first.
-    live_threats = threats & ~(node.opponent_threats << 1)
+    live_threats = threats & ~above(layout, node.opponent_threats)
     # The rows that the mover gets if the players fill the rest of the board in turn.
-    own_rows = layout.top_parity_rows if node.empty_cells & 1 else ~layout.top_parity_rows
-    priority = (
-        count(live_threats) * weight.threats[test]
-        + where(live_threats & own_rows & ~playable != 0, weight.threat_on_own_row[test], 0)
-        + where(threats & threats >> 1 != 0, weight.stacked_threats[test], 0)
-        + where(threats & playable << 1 != 0, weight.threat_one_up[test], 0)
-        + where(threats & playable << 2 != 0, weight.threat_two_up[test], 0)
-        + where(threats & move << 1 != 0, weight.spoils_own_threat[test], 0)
-        + count(children.moves) * weight.replies[test]
+    own_rows = where(node.empty_cells & 1 == 1, layout.top_parity_rows, ~layout.top_parity_rows)
+    empty, off_centre = layout.all_cells & ~node.occupied, _off_centre(layout, move)
+    blank = windows_within(layout, empty)
+    own, opponents = (windows_within(layout, discs | empty) for discs in (node.mover, child.mover))
+    own_started, opponents_started = _without(own, blank), _without(opponents, blank)
+    return {
+        "threats": count(live_threats),
+        "threat_on_own_row": _any(live_threats & own_rows & ~playable),
+        "stacked_threats": _any(threats & above(layout, threats)),
+        "threat_one_up": _any(threats & above(layout, playable)),
+        "threat_two_up": _any(threats & above(layout, above(layout, playable))),
+        "spoils_own_threat": _any(threats & above(layout, move)),
+        "replies": count(child.moves),
+        "own_lines_extended": _windows_through(layout, move, own_started),
+        "own_lines_lost_to_block": _windows_through(layout, threats & playable, own_started),
+        "opponent_lines_blocked": _windows_through(layout, move, opponents),
+        "opponent_started_lines_blocked": _windows_through(layout, move, opponents_started),
+        "on_own_disc": _any(move & above(layout, node.mover) & below(layout, layout.below_top)),
+        "off_centre": off_centre,
+        "off_centre_nearby": where(off_centre < _NEARBY, off_centre, _NEARBY),
+    }
+
+
+def _any(cells: Bits) -> Numbers:
+    return where(cells != 0, 1, 0)
+
+
+def _without(windows: Windows, others: Windows) -> Windows:
+    return Windows(*(each & ~other for each, other in zip(windows, others, strict=True)))
+
+
+def _off_centre(layout: Layout, move: Bits) -> Numbers:
+    """A move's distance from the middle, in half columns: 6 4 2 0 2 4 6 on 7x6."""
+    signed = count(move - 1 & layout.top_row) * 2 + 1 - layout.width
+    return where(signed < 0, 0 - signed, signed)
+
+
+def _windows_through(layout: Layout, cell: Bits, windows: Windows) -> Numbers:
+    """Roughly how many of the sideways windows hold a cell."""
+    falling, level, rising = (
+        starts & union(cell >> back * step for back in range(layout.connect))
+        for starts, step in zip(windows.sideways, steps(layout).sideways, strict=True)
     )
-
-    block = threats & playable
-    priority += (
-        _open_lines(layout, move, own, empty, True) * weight.own_lines_extended[test]
-        + _open_lines(layout, block, own, empty, True) * weight.own_lines_lost_to_block[test]
-        + _open_lines(layout, move, opponents, empty, False) * weight.opponent_lines_blocked[test]
-        + _open_lines(layout, move, opponents, empty, True)
-        * weight.opponent_started_lines_blocked[test]
-        + where(move & own << 1 & layout.all_cells >> 2 != 0, weight.on_own_disc[test], 0)
-    )
-
-    nearby = where(layout.off_centre < _NEARBY, layout.off_centre, _NEARBY)
-    return (
-        priority
-        + layout.off_centre * weight.off_centre[test]
-        + nearby * weight.off_centre_nearby[test]
-    )
-
-
-@inline
-def _open_lines(layout: Layout, cell: Bits, discs: Bits, empty: Bits, started: bool) -> Numbers:
-    """Roughly how many rows and diagonals through a cell these discs can still complete.
-
-    With `started`, only lines that already hold one of the discs count.
-    """
-    falling = _open_starts(layout, cell, discs, empty, started, layout.stride - 1)
-    level = _open_starts(layout, cell, discs, empty, started, layout.stride)
-    rising = _open_starts(layout, cell, discs, empty, started, layout.stride + 1)
     return count(falling << 2 | level << 1 | rising)  # Shifted apart, so that one count will do.
-
-
-@inline
-def _open_starts(
-    layout: Layout, cell: Bits, discs: Bits, empty: Bits, started: bool, step: int
-) -> Bits:
-    starts = line_starts(layout, discs | empty, step)
-    if started:
-        starts &= ~line_starts(layout, empty, step)
-    within_reach = cell
-    for back in range(1, layout.connect):
-        within_reach |= cell >> back * step
-    return starts & within_reach

@@ -1,26 +1,20 @@
 """Null-window, fail-soft alpha-beta negamax.
 
-A node works on all its moves at once, one in each lane of a vector. It first settles what it can
-about them without searching, and then searches the rest, the most promising first.
+A node works on a batch of its moves at once, one in each lane of a vector. It first settles what it
+can about them without searching, and then searches the rest, the most promising first.
 """
 
-from cnsolve._exact import budget, table, team
+from cnsolve._exact import budget, move_queue, table, team
 from cnsolve._exact.book_probe import NOT_IN_BOOK, book_score
-from cnsolve._exact.follow_up import NO_BOUND, follow_up_bound
+from cnsolve._exact.children import Children, children_of, next_batch
+from cnsolve._exact.follow_up import follow_up_bound
+from cnsolve._exact.guard import guard_bound
 from cnsolve._exact.layout import Layout
-from cnsolve._exact.move_queue import (
-    NO_MOVE,
-    best_of,
-    column_of,
-    is_put_off,
-    put_off,
-    queue_of,
-    without,
-)
-from cnsolve._exact.node import Node, after, one_of
+from cnsolve._exact.node import Node, after
 from cnsolve._exact.ordering import priorities
+from cnsolve._exact.table import Place
 from cnsolve._exact.worker import Worker
-from cnsolve._game.scores import win_score
+from cnsolve._game.scores import NO_BOUND, win_score
 from cnsolve._jit.decorators import inline, subroutine
 from cnsolve._jit.lanes import any_lane, count, highest, where
 from cnsolve._jit.wide_types import Bits, Flags
@@ -30,8 +24,8 @@ ABANDONED = 0
 
 
 @subroutine
-def search(layout: Layout, worker: Worker, node: Node, target: int) -> int:
-    """Tests whether the mover scores at least `target`.
+def search(layout: Layout, worker: Worker, node: Node, place: Place, target: int) -> int:
+    """Tests whether the mover scores at least `target`, and stores the result at `place`.
 
     A result of `target` or more is a lower bound on the score; any other is an upper bound. The
     mover must have a move that does not lose at once, and none that wins at once.
@@ -44,60 +38,70 @@ def search(layout: Layout, worker: Worker, node: Node, target: int) -> int:
         if score != NOT_IN_BOOK:
             return score
 
-    if count(node.moves) == 1:  # As in a third of all nodes. One move needs no lanes or order.
+    if count(node.moves) == 1:  # As in a third of all nodes. One move needs no lanes or queue.
         child = after(layout, node, node.moves)
-        best, unsettled = _settle(layout, worker, node.moves, child, target)
-        if unsettled:
-            best = -search(layout, worker, child, 1 - target)
-            if team.is_interrupted(worker):
-                return ABANDONED
-    else:
-        moves = node.moves & layout.columns
-        children = after(layout, node, moves)
-        best, open_moves = _settle(layout, worker, moves, children, target)
-        if any_lane(open_moves):
-            order = priorities(layout, worker, node, moves, children, target)
-            queue, is_first = queue_of(layout, order, open_moves), True
-            while best < target:
-                move = best_of(queue)
-                if move == NO_MOVE:
-                    break
-                child = one_of(children, column_of(move))
-                if not team.enter(worker, child, is_first or is_put_off(move)):
-                    queue = put_off(queue, move)
-                    continue
-                score = -search(layout, worker, child, 1 - target)
-                team.leave(worker, child)
-                if not team.is_interrupted(worker):
-                    best, queue, is_first = max(best, score), without(queue, move), False
-                elif not team.resumes(worker, node.empty_cells):
+        best = _bound_from_quick_wins(node.moves, child, target)
+        if best == NO_BOUND:
+            only = children_of(layout, worker, node.moves, child)
+            best, is_open = _settle(layout, only, target)
+            if is_open:
+                best = -search(layout, worker, child, only.places, 1 - target)
+                if team.is_interrupted(worker):
                     return ABANDONED
+    else:
+        best, waiting, queue = NO_BOUND, node.moves, move_queue.empty(layout)
+        while waiting != 0 and best < target:
+            moves, waiting = next_batch(waiting)
+            nodes = after(layout, node, moves)
+            bound = _bound_from_quick_wins(moves, nodes, target)
+            if bound == NO_BOUND:
+                children = children_of(layout, worker, moves, nodes)
+                bound, are_open = _settle(layout, children, target)
+                if any_lane(are_open):
+                    order = priorities(layout, worker, node, children, target)
+                    queue = move_queue.extended(layout, queue, children, order, are_open)
+            best = max(best, bound)
 
-    table.remember(layout, worker, node, best, best >= target, worker.nodes - nodes_before)
+        is_first = True
+        while best < target and not move_queue.is_empty(queue):
+            child, its_place = move_queue.front(layout, queue, node)
+            if not team.enter(worker, child, its_place, is_first or move_queue.is_put_off(queue)):
+                queue = move_queue.with_front_put_off(queue)
+                continue
+            score = -search(layout, worker, child, its_place, 1 - target)
+            team.leave(worker, child, its_place)
+            if not team.is_interrupted(worker):
+                best, queue, is_first = max(best, score), move_queue.without_front(queue), False
+            elif not team.resumes(worker, node.empty_cells):
+                return ABANDONED
+
+    table.remember(layout, worker, place, best, best >= target, worker.nodes - nodes_before)
     return best
 
 
 @inline
-def _settle(
-    layout: Layout, worker: Worker, moves: Bits, children: Node, target: int
-) -> tuple[int, Flags]:
-    """The best bound from the moves that need no search, and which moves still need one."""
-    is_move, none_open = moves != 0, moves != moves
-    place = table.locate(layout, worker, children)  # First, so that memory has time to answer.
-
+def _bound_from_quick_wins(moves: Bits, children: Node, target: int) -> int:
+    """The best that these moves score, if the earliest win that they allow decides the test."""
     # A move that leaves no safe reply wins on the third ply. Any other wins on the fifth at the
     # earliest. The same test for losses was made by the parent, as a test for its own wins.
     empty_cells = children.empty_cells + 1
-    if any_lane(is_move & (children.moves == 0)):
-        return win_score(empty_cells, 3), none_open
-    if win_score(empty_cells, 5) < target:
-        return win_score(empty_cells, 5), none_open
+    if any_lane((moves != 0) & (children.moves == 0)):
+        return win_score(empty_cells, 3)
+    return win_score(empty_cells, 5) if win_score(empty_cells, 5) < target else NO_BOUND
 
-    sure = follow_up_bound(layout, children)
+
+@inline
+def _settle(layout: Layout, children: Children, target: int) -> tuple[int, Flags]:
+    """The best bound from the moves that need no search, and which moves still need one."""
+    is_move, none_open = children.moves != 0, children.moves != children.moves
+
+    sure = follow_up_bound(layout, children.nodes)
+    if target <= 0 and not any_lane(is_move & (sure >= target)):
+        sure = guard_bound(layout, children.nodes, children.opponents_chances, target)
     if any_lane(is_move & (sure >= target)):
         return highest(where(is_move, sure, NO_BOUND)), none_open
 
-    child_lower, child_upper = table.look_up(layout, place)
+    child_lower, child_upper = table.look_up(layout, children.places)
     at_least, at_most = 0 - child_upper, 0 - child_lower
     if any_lane(is_move & (at_least >= target)):
         return highest(where(is_move, at_least, NO_BOUND)), none_open

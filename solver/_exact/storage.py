@@ -1,7 +1,7 @@
 """The memory that the kernels work in: the tables, the book, and a record for each thread."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -9,16 +9,19 @@ import numpy as np
 from cnsolve._books.book_file import Book
 from cnsolve._exact.layout import Layout
 from cnsolve._exact.table import SMALLEST_TABLE
-from cnsolve._exact.weights import WEIGHTS
+from cnsolve._exact.weights import weights_for
 from cnsolve._exact.worker import Worker
 from cnsolve._jit.memory import WORD_BYTES, aligned_words
 from cnsolve._jit.records import new_record
 from cnsolve._support.limits import MAX_NODES
 from cnsolve._support.stopping import NO_LIMIT, TICKS_A_SECOND, Limit, Stop
 
-NEAR_TABLE_BYTES = 1 << 20
+NEAR_TABLE_BYTES = 1 << 19
 FIRST_FAR_TABLE_BYTES = 4 << 20
 
+_QUICK_NODES = 10_000
+"""About a millisecond's work, which is too little to hold up Ctrl-C or a deadline."""
+_NEVER_STOPS = Stop()
 _NEVER = 1 << 30
 _FOREVER = 1 << 60
 
@@ -35,30 +38,44 @@ class Storage:
         self._far_table = aligned_words(self._buckets * layout.bucket_words)
         first_buckets = min(self._buckets, _table_size(FIRST_FAR_TABLE_BYTES, bucket_bytes))
         self._far_mask = np.array([first_buckets - 1], np.int64)
+        self.weights = weights_for(layout.connect)
         self._near_tables: list[object] = []
         self._idle: list[Worker] = []
+        self._set_for_quick_tries: list[Worker] = []
         self._lock = threading.Lock()
 
     @contextmanager
     def workers(
         self, count: int, stop: Stop, each_board: Limit = NO_LIMIT, *, as_team: bool
     ) -> Iterator[list[Worker]]:
-        """Lends `count` workers, with their node counts reset."""
+        """Lends `count` workers."""
         with self._lock:
-            lent = [self._idle.pop() if self._idle else self._new_worker() for _ in range(count)]
-        seconds = each_board.time
-        addresses = [np.asarray(worker).ctypes.data for worker in lent]
-        for worker in lent:
-            worker.nodes = worker.recalled_from = 0
-            worker.signals_address = stop.signals.ctypes.data
-            worker.nodes_a_board = MAX_NODES if each_board.nodes is None else each_board.nodes
-            worker.ticks_a_board = _FOREVER if seconds is None else int(seconds * TICKS_A_SECOND)
-            worker.far_writers = count
-            worker.team_addresses[:count] = addresses
-            worker.team_size = count if as_team else 0
+            self._idle += self._set_for_quick_tries
+            self._set_for_quick_tries = []
+            lent = [self._idle_worker() for _ in range(count)]
+        _set_up(lent, stop, each_board, as_team)
         yield lent
         with self._lock:  # Not after an error, when a worker may still be running.
             self._idle += reversed(lent)
+
+    def try_quickly(self, work: Callable[[Worker], int]) -> int:
+        """Calls `work` with a worker that may spend only a few nodes on each board.
+
+        Setting a worker up takes longer than an easy search, so it is kept for the next try.
+        """
+        with self._lock:
+            if self._set_for_quick_tries:
+                worker = self._set_for_quick_tries.pop()
+            else:
+                worker = self._idle_worker()
+                _set_up([worker], _NEVER_STOPS, Limit(nodes=_QUICK_NODES), as_team=False)
+        nodes = work(worker)
+        with self._lock:
+            self._set_for_quick_tries.append(worker)
+        return nodes
+
+    def _idle_worker(self) -> Worker:
+        return self._idle.pop() if self._idle else self._new_worker()
 
     def _new_worker(self) -> Worker:
         near_table = aligned_words(self._near_entries * self._layout.entry_words)
@@ -69,7 +86,7 @@ class Storage:
         worker.far_table = self._far_table.ctypes.data
         worker.far_mask_address = self._far_mask.ctypes.data
         worker.far_largest_mask = self._buckets - 1
-        worker.weights = tuple(WEIGHTS.values())
+        worker.weights_address = self.weights.ctypes.data
         if book := self._book:
             worker.book_empty_cells = self._layout.cells - book.plies
             worker.book_records = book.records.ctypes.data
@@ -77,6 +94,19 @@ class Storage:
             worker.book_key_bytes = book.records.itemsize - 1
             worker.book_holds_distances = book.is_published
         return worker
+
+
+def _set_up(workers: list[Worker], stop: Stop, each_board: Limit, as_team: bool) -> None:
+    seconds = each_board.time
+    addresses = [np.asarray(worker).ctypes.data for worker in workers]
+    for worker in workers:
+        worker.recalled_from = 0
+        worker.signals_address = stop.signals.ctypes.data
+        worker.nodes_a_board = MAX_NODES if each_board.nodes is None else each_board.nodes
+        worker.ticks_a_board = _FOREVER if seconds is None else int(seconds * TICKS_A_SECOND)
+        worker.far_writers = len(workers)
+        worker.team_addresses[: len(workers)] = addresses
+        worker.team_size = len(workers) if as_team else 0
 
 
 def _table_size(memory: int, bytes_each: int) -> int:

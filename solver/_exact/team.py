@@ -10,6 +10,7 @@ This changes only the order of the work, never a score.
 
 from cnsolve._exact import budget
 from cnsolve._exact.node import Node
+from cnsolve._exact.table import Place
 from cnsolve._exact.worker import Worker
 from cnsolve._jit.decorators import inline
 from cnsolve._jit.lanes import as_number, folded
@@ -19,27 +20,27 @@ _NOWHERE = -1
 
 
 @inline
-def enter(worker: Worker, node: Node, insist: bool) -> bool:
+def enter(worker: Worker, node: Node, place: Place, insist: bool) -> bool:
     """Enters a node, unless a teammate is already there and this thread need not insist."""
     if not _is_shared(worker, node):
         return True
     if not insist:
         for member in range(worker.team_size):
-            if _is_in(_member(worker, member), node):
+            if _is_in(_member(worker, member), node, place):
                 return False
-    worker.path[node.empty_cells] = _mark(node)
+    worker.path[node.empty_cells] = _mark(place)
     return True
 
 
 @inline
-def leave(worker: Worker, node: Node) -> None:
+def leave(worker: Worker, node: Node, place: Place) -> None:
     if not _is_shared(worker, node):
         return
     worker.path[node.empty_cells] = _NOWHERE
     if not is_interrupted(worker):
         for member in range(worker.team_size):
             teammate = _member(worker, member)
-            if _is_in(teammate, node):
+            if _is_in(teammate, node, place):
                 teammate.recalled_from = max(teammate.recalled_from, node.empty_cells)
 
 
@@ -76,10 +77,10 @@ def _member(worker: Worker, member: int) -> Worker:
 
 
 @inline
-def _is_in(worker: Worker, node: Node) -> bool:
-    return bool(worker.path[node.empty_cells] == _mark(node))
+def _is_in(worker: Worker, node: Node, place: Place) -> bool:
+    return bool(worker.path[node.empty_cells] == _mark(place))
 
 
 @inline
-def _mark(node: Node) -> int:
-    return int(as_number(folded(node.mover + node.occupied)))
+def _mark(place: Place) -> int:
+    return int(as_number(folded(place.tag) + place.address))

@@ -5,8 +5,26 @@ They decide only how many nodes are searched, never a score.
 
 import numpy as np
 
+from cnsolve._jit.records import Int64s
+
 # One weight for each kind of target score: below 0 (delay a loss), 0, 1, and above 1 (win early).
-WEIGHTS = {
+_SHORT_LINES = {
+    "threats": (460, 689, 659, 549),
+    "threat_on_own_row": (414, 402, 338, 281),
+    "stacked_threats": (-21, 101, 113, 169),
+    "threat_one_up": (618, 739, 761, 557),
+    "threat_two_up": (207, 173, 250, 221),
+    "spoils_own_threat": (-147, -500, -316, -228),
+    "replies": (-513, -430, -341, -305),
+    "own_lines_extended": (247, 386, 401, 232),
+    "own_lines_lost_to_block": (-596, -610, -569, -648),
+    "opponent_lines_blocked": (144, 100, 142, 99),
+    "opponent_started_lines_blocked": (162, 203, 90, 16),
+    "on_own_disc": (242, 264, 287, 174),
+    "off_centre": (-70, -57, -1, 16),
+    "off_centre_nearby": (-119, -31, 13, -10),
+}
+_LONG_LINES = {
     "threats": (460, 689, 659, 549),
     "threat_on_own_row": (414, 402, 338, 281),
     "stacked_threats": (-21, 101, 113, 169),
@@ -23,5 +41,10 @@ WEIGHTS = {
     "off_centre_nearby": (-119, -31, 13, -10),
 }
 
-TEST_KINDS = 4
-WEIGHTS_DTYPE = np.dtype([(feature, np.int32, (TEST_KINDS,)) for feature in WEIGHTS])
+FEATURES = tuple(_SHORT_LINES)
+
+
+def weights_for(connect: int) -> Int64s:
+    """A row of weights for each kind of target score."""
+    weights = _SHORT_LINES if connect <= 4 else _LONG_LINES
+    return np.array([weights[feature] for feature in FEATURES], np.int64).T.copy()

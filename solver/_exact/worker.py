@@ -1,8 +1,7 @@
 """The state of one searching thread, which kernels take as a record."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from cnsolve._exact.weights import WEIGHTS_DTYPE
 from cnsolve._jit.records import Int64s
 from cnsolve._support.limits import MAX_EXACT_BITS, MAX_THREADS
 
@@ -34,7 +33,7 @@ class Worker:
     book_key_bytes: int
     book_holds_distances: bool
     # See ordering.py.
-    weights: Annotated[Any, WEIGHTS_DTYPE]
+    weights_address: int
     # See team.py.
     team_size: int
     recalled_from: int

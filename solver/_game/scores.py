@@ -13,6 +13,9 @@ UNPLAYABLE = -1000
 WIDEST = 127
 """No score on a board that the exact engine takes is as far from 0 as this."""
 
+NO_BOUND = -WIDEST
+"""A lower bound that says nothing."""
+
 LOWER, UPPER = 0, 1
 """The last axis of an array of bounds: the lowest and the highest that a score may be."""
 

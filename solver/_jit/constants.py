@@ -10,18 +10,16 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import NativeValue, lower_getattr_generic, models, register_model, unbox
 
 from cnsolve._jit.wide_types import (
-    GROUP_LANES,
+    FLAG,
     NUMBER,
     WORD,
     WORD_BITS,
     BitsType,
     NumbersType,
-    from_groups,
     in_lanes,
 )
 
@@ -32,15 +30,15 @@ class Constants:
 
     @cached_property
     def _numba_type_(self) -> Any:
-        return _ConstantsType(self)
+        return ConstantsType(self)
 
 
 @dataclass(frozen=True)
 class BitsValue:
-    """A constant of type Bits, `words` words wide: one value, or a value for each lane."""
+    """A constant of type Bits, `words` words wide."""
 
     words: int
-    value: int | tuple[int, ...]
+    value: int
 
 
 @dataclass(frozen=True)
@@ -48,57 +46,42 @@ class NumbersValue:
     value: tuple[int, ...]
 
 
-class _ConstantsType(types.Type):  # type: ignore[misc]
+class ConstantsType(types.Type):  # type: ignore[misc]
     def __init__(self, constants: Constants) -> None:
         self.constants = replace(constants)  # A copy, without the cached reference to this type.
         super().__init__(repr(constants))
 
 
-register_model(_ConstantsType)(lambda manager, each: models.StructModel(manager, each, []))
-unbox(_ConstantsType)(lambda each, _, native: NativeValue(native.context.get_constant_null(each)))
+register_model(ConstantsType)(lambda manager, each: models.StructModel(manager, each, []))
+unbox(ConstantsType)(lambda each, _, native: NativeValue(native.context.get_constant_null(each)))
 
 
-def _type_of(value: object) -> Any:
+def constant_type(value: object) -> Any:
     match value:
-        case BitsValue(words, tuple(lanes)):
-            return BitsType(words, len(lanes))
         case BitsValue(words):
             return BitsType(words)
         case NumbersValue(lanes):
             return NumbersType(len(lanes))
-    return types.int64
+    return types.boolean if isinstance(value, bool) else types.int64
 
 
 @infer_getattr
 class _Attributes(AttributeTemplate):  # type: ignore[misc]
-    key = _ConstantsType
+    key = ConstantsType
 
-    def generic_resolve(self, owner: _ConstantsType, name: str) -> Any:
-        return _type_of(getattr(owner.constants, name))
+    def generic_resolve(self, owner: ConstantsType, name: str) -> Any:
+        return constant_type(getattr(owner.constants, name))
 
 
-def _emit(builder: ir.IRBuilder, value: Any) -> ir.Value:
+def constant_code(value: Any) -> ir.Value:
     if isinstance(value, int):
-        return WORD(value)
-    if isinstance(value, BitsValue) and isinstance(value.value, int):
-        return cgutils.pack_array(builder, _words(value.value, value.words))
-
-    lanes = value.value
-    groups = [lanes[start : start + GROUP_LANES] for start in range(0, len(lanes), GROUP_LANES)]
+        return FLAG(value) if isinstance(value, bool) else WORD(value)
     if isinstance(value, NumbersValue):
-        return from_groups(builder, [in_lanes(NUMBER, len(each))(list(each)) for each in groups])
-    vectors = []
-    for group in groups:
-        by_word = zip(*(_words(bits, value.words) for bits in group), strict=True)
-        words = [in_lanes(WORD, len(group))(list(word)) for word in by_word]
-        vectors.append(cgutils.pack_array(builder, words))
-    return from_groups(builder, vectors)
+        return in_lanes(NUMBER, len(value.value))(list(value.value))
+    words = (value.value >> index * WORD_BITS for index in range(value.words))
+    return ir.Constant.literal_array([WORD(word % (1 << WORD_BITS)) for word in words])
 
 
-def _words(bits: int, count: int) -> list[ir.Value]:
-    return [WORD((bits >> index * WORD_BITS) % (1 << WORD_BITS)) for index in range(count)]
-
-
-lower_getattr_generic(_ConstantsType)(
-    lambda _context, builder, owner, _value, name: _emit(builder, getattr(owner.constants, name))
+lower_getattr_generic(ConstantsType)(
+    lambda _context, _builder, owner, _value, name: constant_code(getattr(owner.constants, name))
 )

@@ -1,4 +1,4 @@
-"""The three kinds of compiled function. numba takes half a second to load, so that is put off."""
+"""The kinds of compiled function. numba takes half a second to load, so that is put off."""
 
 import sys
 import threading
@@ -39,6 +39,16 @@ def inline(function: Function) -> Function:
     if "numba" in sys.modules:
         _register_inline_functions()
     return function
+
+
+def inline_early(function: Function) -> Function:
+    """Like `inline`, for a helper with one caller that calls a large subroutine.
+
+    numba compiles each function's subroutines anew, and this spares it one such round.
+    """
+    from numba.extending import register_jitable
+
+    return cast(Function, register_jitable(inline="always", **_OPTIONS)(function))
 
 
 def _register_inline_functions() -> None:

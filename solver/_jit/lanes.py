@@ -1,24 +1,22 @@
-"""Functions of Bits, Numbers and Flags (see wide_types.py), for use inside kernels."""
+"""Functions of Bits, Numbers and Flags (see wide_types.py), for formulas and kernels."""
 
 import functools
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
 from cnsolve._jit import operators  # noqa: F401
-from cnsolve._jit.primitives import lane_by_lane, primitive
+from cnsolve._jit.primitives import primitive
 from cnsolve._jit.wide_types import (
     FLAG,
-    GROUP_LANES,
     NUMBER,
     WORD,
     BitsType,
     call_llvm,
     common_type,
     constant,
-    groups_of,
+    in_lanes,
     joined,
     lanes_of,
     numbers_type,
@@ -28,7 +26,6 @@ from cnsolve._jit.wide_types import (
 
 
 @primitive
-@lane_by_lane
 def where(condition: Any, if_true: Any, if_false: Any) -> Any:
     """Like `np.where`: chooses in each lane, without a branch."""
     result = common_type(condition, if_true, if_false)
@@ -45,7 +42,6 @@ def where(condition: Any, if_true: Any, if_false: Any) -> Any:
 
 
 @primitive
-@lane_by_lane
 def count(bits: Any) -> Any:
     """The number of bits set."""
     result = numbers_type(bits.lanes)
@@ -61,7 +57,6 @@ def count(bits: Any) -> Any:
 
 
 @primitive
-@lane_by_lane
 def as_number(bits: Any) -> Any:
     """The lowest bits as a signed number: 32 bits of each lane, or 64 of a single value."""
     result = numbers_type(bits.lanes)
@@ -69,7 +64,6 @@ def as_number(bits: Any) -> Any:
 
 
 @primitive
-@lane_by_lane
 def as_wide_as(value: Any, model: Any) -> Any:
     """Bits or a number, cut or padded to as many words as `model` has."""
     result = BitsType(model.words, lanes_of(value))
@@ -79,7 +73,6 @@ def as_wide_as(value: Any, model: Any) -> Any:
 
 
 @primitive
-@lane_by_lane
 def folded(bits: Any) -> Any:
     """Hashes Bits of any width down to one word."""
     result = BitsType(1, bits.lanes)
@@ -94,22 +87,29 @@ def folded(bits: Any) -> Any:
 
 
 @primitive
-def lane(bits: Any, index: Any) -> Any:
-    """The Bits in one lane."""
-    result = BitsType(bits.words)
+def side_by_side(*values: Any) -> Any:
+    """A vector with one of these Bits in each lane."""
+    result = BitsType(values[0].words, len(values))
 
-    def emit(builder: ir.IRBuilder, value: ir.Value, position: ir.Value) -> Any:
-        words = []
-        for word in range(bits.words):
-            memory = cgutils.alloca_once(builder, WORD, bits.lanes)
-            for number, group in enumerate(groups_of(builder, value, bits)):
-                vector = builder.extract_value(group, word)
-                start = builder.gep(memory, [WORD(number * GROUP_LANES)])
-                builder.store(vector, builder.bitcast(start, vector.type.as_pointer()), align=8)
-            words.append(builder.load(builder.gep(memory, [position])))
+    def emit(builder: ir.IRBuilder, *lanes: ir.Value) -> Any:
+        words = [in_lanes(WORD, len(lanes))(ir.Undefined)] * result.words
+        for index, bits in enumerate(lanes):
+            for word, part in enumerate(parts_as(builder, bits, values[0], values[0])):
+                words[word] = builder.insert_element(words[word], part, NUMBER(index))
         return joined(builder, words, result)
 
     return result, emit
+
+
+@primitive
+def repeated(numbers: Any, model: Any) -> Any:
+    """The lanes of `numbers` over and over, to as many lanes as `model` has."""
+
+    def emit(builder: ir.IRBuilder, value: ir.Value, _: ir.Value) -> Any:
+        lanes = [index % numbers.lanes for index in range(model.lanes)]
+        return builder.shuffle_vector(value, value, in_lanes(NUMBER, model.lanes)(lanes))
+
+    return model, emit
 
 
 @primitive
@@ -119,11 +119,7 @@ def highest(numbers: Any) -> Any:
     def emit(builder: ir.IRBuilder, value: ir.Value) -> Any:
         if not lanes_of(numbers):
             return value
-        groups = groups_of(builder, value, numbers)
-        best, *others = (call_llvm(builder, "vector.reduce.smax", NUMBER, each) for each in groups)
-        for other in others:
-            best = call_llvm(builder, "smax", NUMBER, best, other)
-        return builder.sext(best, WORD)
+        return builder.sext(call_llvm(builder, "vector.reduce.smax", NUMBER, value), WORD)
 
     return types.int64, emit
 
@@ -131,11 +127,7 @@ def highest(numbers: Any) -> Any:
 @primitive
 def any_lane(flags: Any) -> Any:
     def emit(builder: ir.IRBuilder, value: ir.Value) -> Any:
-        if not lanes_of(flags):
-            return value
-        groups = groups_of(builder, value, flags)
-        found = (call_llvm(builder, "vector.reduce.or", FLAG, each) for each in groups)
-        return functools.reduce(builder.or_, found)
+        return call_llvm(builder, "vector.reduce.or", FLAG, value) if lanes_of(flags) else value
 
     return types.boolean, emit
 

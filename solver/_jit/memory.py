@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numpy.typing import NDArray
 
-from cnsolve._jit.primitives import lane_by_lane, primitive
+from cnsolve._jit import operators  # noqa: F401
+from cnsolve._jit.formulas import Value, current_builder
+from cnsolve._jit.primitives import primitive
 from cnsolve._jit.wide_types import NUMBER, WORD, BitsType, in_lanes, joined, lanes_of, parts_as
 
 WORD_BYTES = 8
@@ -51,7 +54,6 @@ def load_byte(address: Any) -> Any:
 
 
 @primitive
-@lane_by_lane
 def load_bits(address: Any, model: Any) -> Any:
     """As many words as `model` has, from the address in each lane."""
     result = BitsType(model.words, lanes_of(address))
@@ -86,8 +88,37 @@ def store(address: Any, content: Any) -> Any:
     return types.none, emit
 
 
+def stack_words(count: int) -> Any:
+    """The address of room for so many words, which lasts until the kernel's function returns."""
+    builder = current_builder.get()
+    return Value(types.int64, builder.ptrtoint(cgutils.alloca_once(builder, WORD, count), WORD))
+
+
 @primitive
-@lane_by_lane
+def store_lanes(address: Any, row_words: Any, bits: Any) -> Any:
+    """Writes the first word of each lane in a row, the next word in the next row, and so on."""
+
+    def emit(builder: ir.IRBuilder, start: ir.Value, row: ir.Value, value: ir.Value) -> None:
+        for index, words in enumerate(parts_as(builder, value, bits, bits)):
+            target = builder.gep(_pointer(builder, start), [builder.mul(row, WORD(index))])
+            builder.store(words, builder.bitcast(target, words.type.as_pointer()), WORD_BYTES)
+
+    return types.none, emit
+
+
+@primitive
+def load_lane(address: Any, row_words: Any, model: Any) -> Any:
+    """Reads back one lane of `store_lanes`, given the address of its first word."""
+
+    def emit(builder: ir.IRBuilder, start: ir.Value, row: ir.Value, _: ir.Value) -> Any:
+        offsets = (builder.mul(row, WORD(index)) for index in range(model.words))
+        words = [builder.load(builder.gep(_pointer(builder, start), [each])) for each in offsets]
+        return joined(builder, words, model)
+
+    return model, emit
+
+
+@primitive
 def prefetch(address: Any) -> Any:
     """Starts to bring the address in each lane into the processor's cache."""
 

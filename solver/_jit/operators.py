@@ -8,10 +8,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin
 
-from cnsolve._jit.primitives import lane_by_lane
+from cnsolve._jit.formulas import Value, offer_to_kernels
+from cnsolve._jit.primitives import Definition, applied
 from cnsolve._jit.wide_types import (
     WORD_BITS,
     BitsType,
@@ -33,8 +32,7 @@ _OURS = (BitsType, NumbersType, FlagsType)
 _PLAIN = (types.Integer, types.Boolean)
 
 
-def _define(function: Any, emit: Emitter, *, arity: int = 2, compares: bool = False) -> None:
-    @lane_by_lane
+def _definition(emit: Emitter, *, compares: bool = False) -> Definition:
     def define(*operands: Any) -> Any:
         common = common_type(*operands)
         result = flags_type(lanes_of(common)) if compares else common
@@ -47,19 +45,27 @@ def _define(function: Any, emit: Emitter, *, arity: int = 2, compares: bool = Fa
 
         return result, emit_whole
 
-    class Template(AbstractTemplate):  # type: ignore[misc]
-        def generic(self, operands: tuple[Any, ...], _keywords: Any) -> Any:
-            if any(isinstance(each, _OURS) for each in operands):
-                return define(*operands)[0](*map(types.unliteral, operands))
-            return None
+    return define
 
-    def lower(_context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:
-        return define(*signature.args)[1](builder, *values)
 
-    infer_global(function)(Template)
-    for kinds in itertools.product(_OURS + _PLAIN, repeat=arity):
-        if not set(kinds) <= set(_PLAIN):
-            lower_builtin(function, *kinds)(lower)
+def _operation(emit: Emitter, *, compares: bool = False) -> Callable[..., Any]:
+    define = _definition(emit, compares=compares)
+    return lambda *operands: applied(define, *operands)
+
+
+def _register(name: str, operation: Callable[..., Any], arity: int = 2) -> None:
+    """Gives an operator to formulas, and to kernels where an operand is of one of our types."""
+    setattr(Value, f"__{name}__", operation)
+    patterns = itertools.product(_OURS + _PLAIN, repeat=arity)
+    ours = [kinds for kinds in patterns if not set(kinds) <= set(_PLAIN)]
+    functions = [getattr(operator, f"__{name}__")]
+    if in_place := getattr(operator, f"__i{name}__", None):
+        setattr(Value, f"__r{name}__", lambda right, left: operation(left, right))
+        functions.append(in_place)
+    for function in functions:
+        offer_to_kernels(
+            function, operation, ours, lambda kinds: any(isinstance(k, _OURS) for k in kinds)
+        )
 
 
 def _word_by_word(instruction: str) -> Emitter:
@@ -72,6 +78,8 @@ def _with_carry(instruction: str) -> Emitter:
     def emit(builder: ir.IRBuilder, _: Any, left: Parts, right: Parts) -> Parts:
         apply = getattr(builder, instruction)
         wrapped = "<" if instruction == "add" else ">"
+        if len(left) == 1:
+            return [apply(left[0], right[0])]
         result, carry = [], constant(left[0].type, 0)
         for left_word, right_word in zip(left, right, strict=True):
             partial = apply(left_word, right_word)
@@ -91,32 +99,23 @@ def _multiply(builder: ir.IRBuilder, _: Any, left: Parts, right: Parts) -> Parts
     return [builder.mul(left_word, right_word)]
 
 
-def _shift(upwards: bool) -> Emitter:
-    """A shift by the same distance in all lanes. If that is constant, LLVM drops the selects."""
+def _shift(value: Value, distance: int, *, upwards: bool) -> Any:
+    """A shift by a constant distance."""
+    whole_words, bits = divmod(operator.index(distance), WORD_BITS)
 
-    def emit(builder: ir.IRBuilder, common: Any, words: Parts, distance: Parts) -> Parts:
-        if not isinstance(common, BitsType):
-            return [(builder.shl if upwards else builder.ashr)(words[0], distance[0])]
-        along, back = (builder.shl, builder.lshr) if upwards else (builder.lshr, builder.shl)
+    def emit(builder: ir.IRBuilder, common: Any, words: Parts) -> Parts:
         number = functools.partial(constant, words[0].type)
-        bits = builder.and_(distance[0], number(WORD_BITS - 1))
-        whole_words = builder.lshr(distance[0], number(WORD_BITS.bit_length() - 1))
-
+        if not isinstance(common, BitsType):
+            return [(builder.shl if upwards else builder.ashr)(words[0], number(distance))]
+        along, back = (builder.shl, builder.lshr) if upwards else (builder.lshr, builder.shl)
         trailing_first = words if upwards else words[::-1]
-        shifted = [along(trailing_first[0], bits)]
-        for previous, word in itertools.pairwise(trailing_first):
-            # In two steps, because a shift by 64 is undefined.
-            spill = back(back(previous, number(1)), builder.sub(number(WORD_BITS - 1), bits))
-            shifted.append(builder.or_(along(word, bits), spill))
-
-        result = [number(0)] * len(words)
-        for skipped in range(len(words)):
-            applies = builder.icmp_unsigned("==", whole_words, number(skipped))
-            for index in range(skipped, len(words)):
-                result[index] = builder.select(applies, shifted[index - skipped], result[index])
+        shifted = [along(word, number(bits)) for word in trailing_first]
+        for index, previous in enumerate(trailing_first[:-1] if bits else [], 1):
+            shifted[index] = builder.or_(shifted[index], back(previous, number(WORD_BITS - bits)))
+        result = ([number(0)] * whole_words + shifted)[: len(words)]
         return result if upwards else result[::-1]
 
-    return emit
+    return _operation(emit)(value)
 
 
 def _compare(relation: str) -> Emitter:
@@ -144,11 +143,8 @@ for _name, _emitter in {
     "add": _with_carry("add"),
     "sub": _with_carry("sub"),
     "mul": _multiply,
-    "lshift": _shift(upwards=True),
-    "rshift": _shift(upwards=False),
 }.items():
-    _define(getattr(operator, f"__{_name}__"), _emitter)
-    _define(getattr(operator, f"__i{_name}__"), _emitter)
+    _register(_name, _operation(_emitter))
 
 for _name, _relation in {
     "eq": "==",
@@ -158,6 +154,8 @@ for _name, _relation in {
     "gt": ">",
     "ge": ">=",
 }.items():
-    _define(getattr(operator, _name), _compare(_relation), compares=True)
+    _register(_name, _operation(_compare(_relation), compares=True))
 
-_define(operator.invert, _word_by_word("not_"), arity=1)
+_register("lshift", lambda value, distance: _shift(value, distance, upwards=True))
+_register("rshift", lambda value, distance: _shift(value, distance, upwards=False))
+_register("invert", _operation(_word_by_word("not_")), arity=1)

@@ -6,7 +6,7 @@
 
 A *lane* is one element of a SIMD vector. A plain value combined with a vector is broadcast to every
 lane, as in numpy. So a function written with the operators of `operators.py` works on one position,
-or on all of its children at once.
+or on several of its children at once.
 """
 
 from typing import Any
@@ -25,7 +25,6 @@ WORD_BITS = 64
 WORD = ir.IntType(WORD_BITS)
 NUMBER = ir.IntType(32)
 FLAG = ir.IntType(1)
-GROUP_LANES = 8
 
 
 class BitsType(types.Type):  # type: ignore[misc]
@@ -50,31 +49,7 @@ def in_lanes(element: ir.Type, lanes: int) -> ir.Type:
     return ir.VectorType(element, lanes) if lanes else element
 
 
-def lane_groups(lanes: int) -> list[int]:
-    """The sizes of the vectors that hold these lanes. LLVM does well with powers of two only."""
-    whole, rest = divmod(lanes, GROUP_LANES)
-    return [GROUP_LANES] * whole + [rest] * (rest > 0)
-
-
-def rounded_lanes(count: int) -> int:
-    """Rounds a number of lanes up so that they make groups of 2, 4 or 8: 7 to 8, and 9 to 10."""
-    rest = count % GROUP_LANES
-    return count - rest + next(size for size in (0, 2, 4, GROUP_LANES) if size >= rest)
-
-
-def with_lanes(numba_type: Any, lanes: int) -> Any:
-    """The type of one group of lanes. A plain value is the same in every group."""
-    if not lanes_of(numba_type):
-        return numba_type
-    if isinstance(numba_type, BitsType):
-        return BitsType(numba_type.words, lanes)
-    return type(numba_type)(lanes)
-
-
 def _llvm_type(numba_type: Any) -> ir.Type:
-    if numba_type.lanes > GROUP_LANES:
-        groups = lane_groups(numba_type.lanes)
-        return ir.LiteralStructType([_llvm_type(with_lanes(numba_type, size)) for size in groups])
     if isinstance(numba_type, BitsType):  # A vector for each word: no processor has 128-bit lanes.
         return ir.ArrayType(in_lanes(WORD, numba_type.lanes), numba_type.words)
     return in_lanes(NUMBER if isinstance(numba_type, NumbersType) else FLAG, numba_type.lanes)
@@ -84,16 +59,6 @@ for _kind in (BitsType, NumbersType, FlagsType):
     register_model(_kind)(
         lambda manager, each: models.PrimitiveModel(manager, each, _llvm_type(each))
     )
-
-
-def groups_of(builder: ir.IRBuilder, value: ir.Value, numba_type: Any) -> list[ir.Value]:
-    if lanes_of(numba_type) <= GROUP_LANES:
-        return [value]
-    return [builder.extract_value(value, index) for index in range(len(value.type))]
-
-
-def from_groups(builder: ir.IRBuilder, groups: list[ir.Value]) -> ir.Value:
-    return groups[0] if len(groups) == 1 else cgutils.pack_struct(builder, groups)
 
 
 def common_type(*operands: Any) -> Any:
@@ -119,7 +84,7 @@ def numbers_type(lanes: int) -> Any:
 
 
 def parts_as(builder: ir.IRBuilder, value: ir.Value, source: Any, target: Any) -> list[ir.Value]:
-    """Converts one group to the target type, as a list of LLVM values: one per word for Bits."""
+    """Converts a value to the target type, as a list of LLVM values: one per word for Bits."""
     if isinstance(source, BitsType):
         parts = [builder.extract_value(value, index) for index in range(source.words)]
     else:

@@ -80,6 +80,9 @@ class Searcher:
         result.add_estimate(estimate, perf_counter() - started)
         return result
 
+    def score(self, position: Position, weak: bool) -> int:
+        return self._exact.score(position.board, weak)
+
     def bound_boards(
         self,
         boards: Boards,

@@ -4,20 +4,14 @@ import numba
 import pytest
 
 from cnsolve._exact import table
+from cnsolve._exact.key import Key
 from cnsolve._exact.layout import Layout
-from cnsolve._exact.node import Node
 from cnsolve._exact.storage import Storage
-from cnsolve._jit.lanes import as_number
 from cnsolve._support.stopping import Stop
 
-FULL_WORD = Layout(7, 7, 4)  # 56 bits: the most that an entry of one word takes.
+FULL_ENTRY = Layout(8, 7, 4)  # The most cells that an entry of two words takes.
 WIDE = Layout(15, 15, 6)
 NEAR, FAR = 1, 40
-
-
-@numba.njit
-def with_key(layout, key, empty_cells):
-    return Node(key, layout.nothing, layout.nothing, layout.nothing, empty_cells)
 
 
 @numba.njit
@@ -25,21 +19,26 @@ def mistakes_one_bit_away(layout, worker, empty_cells):
     mistakes = 0
     table.prepare_for(worker, 0)
     for seed in range(1, 300):
-        key = (layout.nothing | seed * 7919) << 3 | 1
-        table.remember(layout, worker, with_key(layout, key, empty_cells), 5, True, 1)
-        own_place = table.locate(layout, worker, with_key(layout, key, empty_cells))
+        key = Key(layout.nothing | seed * 7919, layout.nothing | seed, empty_cells)
+        own_place = table.locate(layout, worker, key)
+        table.remember(layout, worker, own_place, 5, True, 1)
         mistakes += table.look_up(layout, own_place)[0] != 5
-        for bit in range(layout.width * layout.stride):
-            other = with_key(layout, key ^ (layout.nothing | 1) << bit, empty_cells)
+        others = [Key(key.mover, key.opponent, empty_cells ^ 1 << bit) for bit in range(8)]
+        cell = layout.nothing | 1
+        for _ in range(layout.cells):
+            others.append(Key(key.mover ^ cell, key.opponent, empty_cells))
+            others.append(Key(key.mover, key.opponent ^ cell, empty_cells))
+            cell <<= 1
+        for other in others:
             place = table.locate(layout, worker, other)
             mistakes += (place.address == own_place.address) & (place.tag == own_place.tag)
             if place.tag != own_place.tag:  # As if the two had happened to share a bucket.
-                collision = table.Place(place.near, own_place.address, place.tag)
+                collision = table.Place(own_place.near, own_place.address, place.tag)
                 mistakes += table.look_up(layout, collision)[0] == 5
     return mistakes
 
 
-@pytest.mark.parametrize("layout", [FULL_WORD, WIDE], ids=str)
+@pytest.mark.parametrize("layout", [FULL_ENTRY, WIDE], ids=str)
 @pytest.mark.parametrize("empty_cells", [NEAR, FAR])
 def test_every_bit_of_a_key_counts_in_the_smallest_table(layout, empty_cells):
     with Storage(layout, 1, 0, None).workers(1, Stop(), as_team=False) as [worker]:
@@ -49,18 +48,18 @@ def test_every_bit_of_a_key_counts_in_the_smallest_table(layout, empty_cells):
 @numba.njit(nogil=True)
 def race_for_one_bucket(layout, worker, first_turn):
     """Gives each of eight keys its own bound. They differ only past an entry's first word."""
-    rivals, candidate = [with_key(layout, layout.nothing | 1, FAR)], 1
-    bucket = as_number(table.locate(layout, worker, rivals[0]).address)
+    rivals, candidate = [table.locate(layout, worker, Key(layout.nothing, layout.nothing, FAR))], 1
     while len(rivals) < 8:
-        node = with_key(layout, (layout.nothing | candidate) << 100 | 1, FAR)
-        if as_number(table.locate(layout, worker, node).address) == bucket:
-            rivals.append(node)
+        cells = (layout.nothing | candidate) << 100
+        place = table.locate(layout, worker, Key(cells, cells, FAR))
+        if place.address == rivals[0].address:
+            rivals.append(place)
         candidate += 1
     wrong = right = 0
     for turn in range(first_turn, first_turn + 1_000_000):
         table.remember(layout, worker, rivals[turn % 8], turn % 8, True, 1)
         asked = turn * 5 // 3 % 8
-        lower, _ = table.look_up(layout, table.locate(layout, worker, rivals[asked]))
+        lower, _ = table.look_up(layout, rivals[asked])
         right += lower == asked
         wrong += lower >= 0 and lower != asked
     return wrong, right
