@@ -1,9 +1,10 @@
 """Notices and errors, each one line on stderr."""
 
 import re
+import shlex
 import sys
 
-_ARGUMENT = re.compile(r"""(?<![\w'/])`([a-z_]+)(?:="?([\w.:]+)"?)?`""")
+_ARGUMENT = re.compile(r"""(?<![\w'/])`([a-z_]+)(?:="?([^`"]+)"?)?`""")
 
 flags: dict[str, str] = {}
 """The running command's flag for each argument of the library's, such as `rows`: `--rows`."""
@@ -23,7 +24,11 @@ def with_flags(message: str) -> str:
             name = f"no_{name}"
         if name not in flags:
             return found[0]
-        return flags[name] if value in (None, "True", "False") else f"{flags[name]} {value}"
+        return (
+            flags[name]
+            if value in (None, "True", "False")
+            else f"{flags[name]} {shlex.quote(value)}"
+        )
 
     return _ARGUMENT.sub(flag, message)
 
