@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from cnsolve._solver import Solver
 
 _GAME = "Game"
+_CELLS = "Boards given as cells"
 _ENGINE = "Engine"
 _RESOURCES = "Resources"
 
@@ -90,6 +91,36 @@ class Game:
         """None unless the user named one, for commands whose files may name their own."""
         sources = (self.context.get_parameter_source(name) for name in ("board", "connect"))
         return self.geometry if any(each and each.name != "DEFAULT" for each in sources) else None
+
+    def geometry_for(self, position: str) -> Geometry:
+        """A link brings its own geometry, unless the user named one."""
+        if "=" not in position or self.given_geometry:
+            return self.geometry
+        from cnsolve._game.reading.links import link_geometry
+
+        return link_geometry(position)
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How boards are written, for input where the rules of the game cannot tell."""
+
+    cells: Annotated[
+        str | None,
+        flag(
+            "--cells ORDER",
+            "rows-from-top, rows-from-bottom, columns-from-bottom or columns-from-top.",
+            _CELLS,
+        ),
+    ] = None
+    symbols: Annotated[
+        str | None,
+        flag("--symbols EMPTY,FIRST,SECOND", "Such as 0,1,-1; or .,O,X if O began.", _CELLS),
+    ] = None
+    relative: Annotated[
+        bool,
+        flag("--relative", "The two players' symbols mean the mover and the opponent.", _CELLS),
+    ] = False
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import pyarrow as pa
 from cnsolve._game.geometry import STANDARD, Geometry, checked_geometry
 from cnsolve._game.keys import hashes_of, keys_of
 from cnsolve._game.random_numbers import stream_of
+from cnsolve._game.reading.spelling import Reading, Symbols
 from cnsolve._support.errors import DatasetError, OptionError
 from cnsolve._support.limits import MAX_ROWS, whole_number
 from cnsolve._support.progress import StageProgress, notices, unreported
@@ -50,7 +51,11 @@ def generate(
     sampler: str = CAREFUL,
     randomness: float | None = None,
     openings: Openings | None = None,
+    column: str | None = None,
     zero_based: bool = False,
+    cells: str | None = None,
+    symbols: Symbols | None = None,
+    relative: bool = False,
     rows_per_game: int | None = None,
     no_win_in_one: bool = False,
     decisive: bool = False,
@@ -76,6 +81,7 @@ def generate(
     path, progress = Path(out), progress or unreported
     sampler = sampler_name(sampler)
     excluded = [exclude] if isinstance(exclude, str | os.PathLike) else exclude
+    reading = Reading.of(geometry, zero_based, cells, symbols, relative)
     recipe = Recipe(
         geometry=checked_geometry(geometry),
         seed=whole_number("`seed`", seed, 0),
@@ -87,7 +93,7 @@ def generate(
         no_win_in_one=bool(no_win_in_one),
         decisive=bool(decisive),
         balance=bool(balance),
-        given_openings=None if openings is None else opening_lines(geometry, openings, zero_based),
+        given_openings=None if openings is None else opening_lines(openings, reading, column),
         excluded=[Dataset(each, geometry=geometry) for each in excluded],
     )
     labeller = Labeller(geometry, weak, depth, heuristic)

@@ -1,6 +1,5 @@
 """Adding labels to the user's own positions."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,22 +8,23 @@ from pathlib import Path
 import pyarrow as pa
 
 from cnsolve._game.geometry import STANDARD, Geometry
+from cnsolve._game.reading.rows import Rows
+from cnsolve._game.reading.spelling import Reading, Symbols
 from cnsolve._support.errors import DatasetError, OptionError
-from cnsolve._support.files import written_whole
-from cnsolve._support.progress import StageProgress, notices, unreported
+from cnsolve._support.progress import StageProgress, unreported
 from cnsolve.data._dataset import Dataset, PathLike, fingerprint, settled_geometry
 from cnsolve.data._labelling.labeller import Labeller, Resources
 from cnsolve.data._labelling.stage import Labels, runner_for
 from cnsolve.data._reading.files import source_at
-from cnsolve.data._reading.positions import PositionReader, Positions
-from cnsolve.data._reading.table import python_values
+from cnsolve.data._reading.positions import PositionReader
+from cnsolve.data._reading.set_aside import BadRowsFile
+from cnsolve.data._reading.table import Chunk
 from cnsolve.data._storage.output import FileOutput, names_one_file
 from cnsolve.data._storage.provenance import file_provenance, new_provenance
 from cnsolve.data._storage.schema import COLUMN_TYPES, to_arrow
 from cnsolve.data._storage.workspace import Workspace
 
 _INPUT = "input"
-_INVALID = "invalid"
 _OUR_NAMES = {"moves", *COLUMN_TYPES}
 
 
@@ -35,6 +35,9 @@ def label(
     geometry: Geometry | None = None,
     column: str | None = None,
     zero_based: bool = False,
+    cells: str | None = None,
+    symbols: Symbols | None = None,
+    relative: bool = False,
     skip_invalid: bool = False,
     weak: bool = False,
     depth: int | None = None,
@@ -46,7 +49,7 @@ def label(
     scheduler: str | None = None,
     progress: StageProgress | None = None,
 ) -> Dataset:
-    """Writes the rows of a text, CSV, JSON Lines or Parquet file with label columns added.
+    """Writes the rows of a text, CSV, JSON, Parquet or numpy file with label columns added.
 
     The geometry is 7x6 unless it is given or the file names its own. The same call resumes an
     unfinished run. The arguments are the options of `cnsolve label`.
@@ -62,19 +65,27 @@ def label(
                 Path(opened.name), file_provenance(opened.files[0]), geometry
             )
         labeller = Labeller(geometry or STANDARD, weak, depth, heuristic)
-        reader = PositionReader.open(opened, labeller.geometry, zero_based, column)
+        reading = Reading.of(labeller.geometry, zero_based, cells, symbols, relative)
+        reader = PositionReader.open(opened, reading, column)
+        spelling = {
+            "cells": reading.order,
+            "symbols": reading.symbols,
+            "relative": reading.relative,
+        }
         options = {
             "input": fingerprint(opened.files),
             "column": reader.columns.names[0],
             "zero_based": bool(zero_based),
             "skip_invalid": bool(skip_invalid),
+            **{name: value for name, value in spelling.items() if value},
             **labeller.options,
         }
         run = _Run(
             reader,
             labeller,
             Resources(threads, memory, book, scheduler),
-            path.with_suffix(f".{_INVALID}.jsonl") if skip_invalid else None,
+            BadRowsFile(path, opened.files),
+            bool(skip_invalid),
             progress or unreported,
         )
         provenance = new_provenance("label", labeller.geometry, labeller.kind, None, options)
@@ -87,7 +98,8 @@ class _Run:
     reader: PositionReader
     labeller: Labeller
     resources: Resources
-    invalid_path: Path | None
+    bad_rows: BadRowsFile
+    skip_invalid: bool
     progress: StageProgress
 
     def final_rows(self, work: Workspace) -> Iterator[pa.Table]:
@@ -99,54 +111,37 @@ class _Run:
         yield from labels.tables()
 
     def _valid_rows(self) -> Iterator[pa.Table]:
-        done = 0
-        for found in (
-            self._setting_aside(self.invalid_path) if self.invalid_path else self._checked()
-        ):
-            table, bad = self._with_positions(found), list(found.faults)
-            # Slices, since Arrow cannot filter every type of column.
-            for after, before in pairwise([-1, *bad, len(table)]):
-                if after + 1 < before:
-                    yield table.slice(after + 1, before - after - 1)
-            done += len(table) - len(bad)
-            self.progress("reading", done, 0)
-        if done == 0:
-            raise DatasetError(f"{self.reader.table.name} has no valid row")
+        """Reads on after a bad row, to count them, and since a later move 0 would be the cause."""
+        source, first_fault, good, bad = self.reader.table, "", 0, 0
+        with self.bad_rows.replaced() as add_bad_row:
+            for chunk, rows in self.reader:
+                first_fault = first_fault or next(map(rows.message, rows.faults), "")
+                good, bad = good + len(rows.boards) - len(rows.faults), bad + len(rows.faults)
+                if first_fault and not self.skip_invalid:
+                    continue
+                for row, fault in rows.faults.items():
+                    add_bad_row(source.unit, chunk, row, str(fault))
+                table = self._with_positions(chunk, rows)
+                # Slices, since Arrow cannot filter every type of column.
+                for after, before in pairwise([-1, *rows.faults, len(table)]):
+                    if after + 1 < before:
+                        yield table.slice(after + 1, before - after - 1)
+                self.progress("reading", good, 0)
+            if bad > good:
+                raise DatasetError(
+                    first_fault + f" ({bad:,} of {bad + good:,} rows are bad)" * (bad > 1)
+                )
+            if bad and not self.skip_invalid:
+                others = f" ({bad - 1:,} more bad rows follow)" if bad > 1 else ""
+                raise DatasetError(
+                    f"{first_fault}{others}; `skip_invalid=True` sets bad rows aside"
+                )
+            if not good:
+                raise DatasetError(f"{source.name} has no rows")
 
-    def _checked(self) -> Iterator[Positions]:
-        """Reads on after a bad row, since a later move 0 would be the real cause."""
-        first, count = None, 0
-        for found in self.reader:
-            count += len(found.faults)
-            first = first or next(self.reader.messages(found), None)
-            if not first:
-                yield found
-        if first:
-            others = f" ({count - 1:,} more bad rows follow)" if count > 1 else ""
-            raise DatasetError(f"{first}{others}; `skip_invalid=True` sets bad rows aside")
-
-    def _setting_aside(self, path: Path) -> Iterator[Positions]:
-        count = 0
-        with written_whole(path) as temporary, temporary.open("w", encoding="utf-8") as file:
-            for found in self.reader:
-                for index, reason in found.faults.items():
-                    row = python_values(found.chunk.rows.slice(index, 1))
-                    entry = {
-                        self.reader.table.unit: found.chunk.places[index],
-                        "reason": reason,
-                        "values": {name: values[0] for name, values in row.items()},
-                    }
-                    print(json.dumps(entry, default=str), file=file)
-                count += len(found.faults)
-                yield found
-        if count:
-            notices.warning("bad rows set aside in %s: %d", path, count)
-        else:
-            path.unlink()
-
-    def _with_positions(self, found: Positions) -> pa.Table:
+    def _with_positions(self, chunk: Chunk, rows: Rows) -> pa.Table:
         """Their columns, renamed where they would pass for ours, then `moves` and `board`."""
-        table = found.chunk.rows
+        table = chunk.rows
         if not self.reader.table.has_header and table.num_columns == 1:
             table = table.rename_columns([_INPUT])
         # Some readers ignore the case of names.
@@ -158,5 +153,5 @@ class _Run:
                 taken.add(name.lower())
             names.append(name)
         table = table.rename_columns(names)
-        table = table.append_column("moves", pa.array(found.moves, pa.string()))
-        return table.append_column("board", to_arrow(found.boards))
+        table = table.append_column("moves", pa.array(rows.moves, pa.string()))
+        return table.append_column("board", to_arrow(rows.boards))

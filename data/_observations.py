@@ -26,16 +26,26 @@ def to_pettingzoo(boards: ArrayLike, geometry: Geometry = STANDARD) -> dict[str,
 
 
 def from_pettingzoo(
-    observation: Mapping[str, ArrayLike] | ArrayLike, geometry: Geometry = STANDARD
+    observation: Mapping[str, ArrayLike] | ArrayLike,
+    geometry: Geometry = STANDARD,
+    *,
+    waiting: bool = False,
 ) -> Boards:
-    """A flat board from the mover's observation: the dictionary, or its `observation` array."""
+    """A flat board from an observation: the dictionary, or its `observation` array.
+
+    The array does not show whose it is. Pass `waiting=True` if it is not the mover's.
+    """
     array = observation["observation"] if isinstance(observation, Mapping) else observation
     planes, is_single = _planes(array, (geometry.height, geometry.width, 2))
     own, other = planes[..., 0], planes[..., 1]
     if (own & other).any():
         raise PositionError("a cell holds a disc of each player")
-    own_is_second = own.sum(axis=(1, 2), keepdims=True) < other.sum(axis=(1, 2), keepdims=True)
-    boards = checked_boards(geometry, np.where(own_is_second, 2 * own + other, own + 2 * other))
+    is_waiting = np.full(len(planes), bool(waiting))
+    if isinstance(observation, Mapping) and np.size(observation.get("action_mask", ())):
+        # The waiting player may play in no column, though some have room.
+        may_play = np.reshape(observation["action_mask"], (len(planes), -1)).any(axis=1)
+        is_waiting |= ~may_play & ~(own | other).all(axis=(1, 2))
+    boards = _observed_boards(geometry, own, other, is_waiting)
     return boards[0] if is_single else boards
 
 
@@ -46,12 +56,26 @@ def to_openspiel(boards: ArrayLike, geometry: Geometry = STANDARD) -> NDArray[np
     return np.asarray(planes[0] if is_single else planes, np.float32)
 
 
-def from_openspiel(tensor: ArrayLike, geometry: Geometry = STANDARD) -> Boards:
-    """A flat board from an observation tensor, which may be flat or `(3, height, width)`."""
+def from_openspiel(
+    tensor: ArrayLike,
+    geometry: Geometry = STANDARD,
+    *,
+    egocentric: bool = False,
+    waiting: bool = False,
+) -> Boards:
+    """A flat board from an observation tensor, which may be flat or `(3, height, width)`.
+
+    The tensor does not show how it was made. Pass `egocentric=True` for a game loaded with
+    `egocentric_obs_tensor`, and then `waiting=True` if the observer is not the mover.
+    """
     planes, is_single = _planes(tensor, (3, geometry.height, geometry.width))
     if (planes.sum(axis=1) != 1).any():
         raise PositionError("each cell must be set in exactly one plane")
-    boards = checked_boards(geometry, (planes[:, 0] + 2 * planes[:, 1])[:, ::-1])
+    first, second = planes[:, 0, ::-1], planes[:, 1, ::-1]
+    if egocentric:  # OpenSpiel puts the observer's discs in the second plane.
+        boards = _observed_boards(geometry, second, first, np.full(len(planes), bool(waiting)))
+    else:
+        boards = checked_boards(geometry, first + 2 * second)
     return boards[0] if is_single else boards
 
 
@@ -63,6 +87,15 @@ def to_kaggle(board: ArrayLike, geometry: Geometry = STANDARD) -> dict[str, Any]
 
 def from_kaggle(observation: Mapping[str, Any], geometry: Geometry = STANDARD) -> Boards:
     return Position.from_board(observation["board"], geometry).board
+
+
+def _observed_boards(
+    geometry: Geometry, own: NDArray[np.int8], other: NDArray[np.int8], waiting: NDArray[np.bool_]
+) -> Boards:
+    """Whoever has more discs began. With as many each, the mover did."""
+    lead = own.sum(axis=(1, 2)) - other.sum(axis=(1, 2))
+    own_is_second = np.where(lead == 0, waiting, lead < 0).reshape(-1, 1, 1)
+    return checked_boards(geometry, np.where(own_is_second, 2 * own + other, own + 2 * other))
 
 
 def _grids(boards: ArrayLike, geometry: Geometry) -> tuple[Boards, bool]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument
 
 from cnsolve._game.notation import EMPTY_BOARD
+from cnsolve._support.errors import OptionError
 from cnsolve.cli import _options as options
 from cnsolve.cli._command import flag
 from cnsolve.cli._output.analysis import analysis_text
@@ -21,10 +22,13 @@ def analyse(
         str,
         Argument(
             metavar="[POSITION]",
-            help="Moves such as 4453, or a grid.",
+            help="Moves such as 4453 or d1 d2, a grid or drawing, or a link.",
             show_default="the empty board",
         ),
     ] = EMPTY_BOARD,
+    file: Annotated[
+        str | None, flag("--file PATH", "Read the position from this file; - is stdin.")
+    ] = None,
     time: Annotated[
         float, flag("--time SECONDS", "Search for this long at most; 0 for no limit.")
     ] = 10,
@@ -35,13 +39,21 @@ def analyse(
     heuristic: options.Heuristic = None,
     *,
     game: options.Game,
+    spelling: options.Spelling,
     resources: options.Resources,
 ) -> None:
     """Score every column of a position, and show the best moves and the best line."""
     from cnsolve._game.position import Position
 
-    solver = resources.solver(game.geometry)
-    parsed = Position.parse(position, game.geometry, zero_based=zero_based)
+    if file is not None:
+        from cnsolve.cli._input.text_files import one_position
+
+        if position != EMPTY_BOARD:
+            raise OptionError("give a position or --file, not both")
+        position = one_position(file, zero_based)
+    geometry = game.geometry_for(position)
+    solver = resources.solver(geometry)
+    parsed = Position.parse(position, geometry, zero_based=zero_based, **vars(spelling))
     analysis = solver.analyse(parsed, time=time, nodes=nodes, depth=depth, heuristic=heuristic)
     print(_as_json(analysis, zero_based) if as_json else analysis_text(analysis, zero_based))
 

@@ -37,6 +37,12 @@ class Sampling:
     openings: Annotated[
         Path | None, flag("--openings FILE", "Start from the positions in this file.", _SAMPLING)
     ] = None
+    column: Annotated[
+        str | None,
+        flag(
+            "--column NAME", "The column of that file with the positions, or its number.", _SAMPLING
+        ),
+    ] = None
     rows_per_game: Annotated[
         int | None, flag("--rows-per-game N", "Take at most this many from one game.", _SAMPLING)
     ] = None
@@ -73,6 +79,7 @@ def generate(
     *,
     sampling: Sampling,
     game: options.Game,
+    spelling: options.Spelling,
     engine: options.Engine,
     resources: options.Resources,
 ) -> None:
@@ -87,6 +94,7 @@ def generate(
             geometry=game.geometry,
             seed=seed,
             zero_based=zero_based,
+            **vars(spelling),
             **given,
             **vars(engine),
             split=split,

@@ -33,6 +33,7 @@ def grade(
     zero_based: options.ZeroBased = False,
     *,
     game: options.Game,
+    spelling: options.Spelling,
     resources: options.Resources,
 ) -> None:
     """Measure how often an agent, or a model's predictions, find the best move in a dataset."""
@@ -48,6 +49,7 @@ def grade(
             column=column,
             prediction_column=prediction_column,
             zero_based=zero_based,
+            **vars(spelling),
             seed=seed,
             **resources.keywords,
             progress=progress,

@@ -13,7 +13,7 @@ from cnsolve.cli._output.progress import stage_bars
 
 def label(
     source: Annotated[
-        Path, Argument(metavar="IN", help="Text, CSV, JSON Lines or Parquet; - for stdin.")
+        Path, Argument(metavar="IN", help="Text, CSV, JSON, Parquet, .npy or .npz; - for stdin.")
     ],
     out: Annotated[Path, Argument(metavar="OUT.parquet", help="The file to write.")],
     column: options.Column = None,
@@ -25,6 +25,7 @@ def label(
     scheduler: options.Scheduler = None,
     *,
     game: options.Game,
+    spelling: options.Spelling,
     engine: options.Engine,
     resources: options.Resources,
 ) -> None:
@@ -38,6 +39,7 @@ def label(
             geometry=game.given_geometry,
             column=column,
             zero_based=zero_based,
+            **vars(spelling),
             skip_invalid=skip_invalid,
             **vars(engine),
             overwrite=overwrite,

@@ -22,7 +22,9 @@ def play(
     position: Annotated[
         str,
         flag(
-            "--position POSITION", "Start from this move string or grid.", default="the empty board"
+            "--position POSITION",
+            "Start from these moves, or this grid or link.",
+            default="the empty board",
         ),
     ] = EMPTY_BOARD,
     delay: Annotated[float, flag("--delay SECONDS", "Wait before each agent's move.")] = 0,
@@ -30,20 +32,21 @@ def play(
     zero_based: options.ZeroBased = False,
     *,
     game: options.Game,
+    spelling: options.Spelling,
     resources: options.Resources,
 ) -> None:
     """Play a game in the terminal, or watch two agents play."""
     from cnsolve._game.position import Position
     from cnsolve.cli._games.terminal import TerminalGame
 
-    geometry = game.geometry
+    geometry = game.geometry_for(position)
     solver = resources.solver(geometry)
     whole_number("`seed`", seed or 0, 0)
     delay = real_number("`delay`", delay)
     start = (
         Position(geometry)  # This way a first game waits for no compile.
         if position == EMPTY_BOARD
-        else Position.parse(position, geometry, zero_based=zero_based)
+        else Position.parse(position, geometry, zero_based=zero_based, **vars(spelling))
     )
     TerminalGame(
         start, (first, second), solver, seed=seed, delay=delay, zero_based=zero_based

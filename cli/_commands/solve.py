@@ -40,10 +40,12 @@ def solve(
     zero_based: options.ZeroBased = False,
     *,
     game: options.Game,
+    spelling: options.Spelling,
     engine: options.Engine,
     resources: options.Resources,
 ) -> None:
     """Print the score of each position in a file or a pipe, one position per line."""
+    from cnsolve._game.reading.spelling import Reading
     from cnsolve._support.resources import thread_count
     from cnsolve.cli._input.position_lines import LineReader
     from cnsolve.cli._solving.answers import UNKNOWN, Question
@@ -52,27 +54,29 @@ def solve(
     if engine.depth is not None and check:
         raise OptionError("--depth gives estimates, so it cannot go with --check")
     question = Question(all_moves, **vars(engine), time=time, nodes=nodes)
+    reading = Reading.of(game.geometry, zero_based, **vars(spelling))
     solver = resources.solver(game.geometry)
 
     with _opened(file) as source:
         question.prepare(solver)
         if engine.depth is not None:
             tell(f"these are estimated values at depth {engine.depth}, not exact scores")
-        printer = Printer(form, question, game.geometry.width, zero_based)
+        printer = Printer(form, question, game.geometry, zero_based)
         sizer = BatchSizer(thread_count(resources.threads))
         positions, failures, unsolved, started, seconds = 0, 0, 0, 0.0, 0.0
-        for lines in LineReader(game.geometry, zero_based, check).batches(source):
+        for lines in LineReader(reading, check).batches(source):
             started = started or perf_counter()
             for batch in sizer.batches(0, len(lines)):
-                for answer in question.answers(solver, lines[batch]):
-                    printer.print(answer)
+                answers = question.answers(solver, lines[batch])
+                for answer, board in zip(answers, lines.boards[batch], strict=True):
+                    printer.print(answer, board)
                     if problem := answer.line.error or question.mismatch(answer):
                         tell(f"line {answer.line.number}: {problem}")
                         failures += 1
                     unsolved += UNKNOWN in answer.results
                 sys.stdout.flush()
                 seconds = perf_counter() - started
-            positions += sum(line.position is not None for line in lines)
+            positions += lines.errors.count(None)
 
     if unsolved:
         tell(f"{unsolved:,} of {positions:,} positions were not solved within the budget")

@@ -1,1 +1,1 @@
-"""Reading stdin a line at a time, for a person or a program that waits for each answer."""
+"""Reading text: whole, or a line at a time for a person or a program that waits for each answer."""

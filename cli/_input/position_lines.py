@@ -4,128 +4,180 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from cnsolve._game.geometry import Geometry
-from cnsolve._game.notation import bare_text, is_comment
-from cnsolve._game.position import Position
+from cnsolve._game.notation import BITBOARDS, bare_text
+from cnsolve._game.reading.choosing import choose_spelling, refusal_of_zero
+from cnsolve._game.reading.rows import Rows
+from cnsolve._game.reading.spelling import Reading, Spelling
+from cnsolve._game.reading.texts import MISSING, read_texts
+from cnsolve._game.rules import Boards
 from cnsolve._support.errors import PositionError, ZeroMoveError
 from cnsolve._support.limits import MAX_LINE_CHARACTERS
+from cnsolve._support.progress import notices
+from cnsolve.cli._input.text_files import NOT_TEXT, PADDING, heading_length, is_blank
 
 _CHUNK_BYTES = 1 << 16
-_MOST_TITLE_LINES = 10
-_PADDING = " \t\u00a0,;"
-_HEADER = re.compile(
-    r"\W*(moves?|move.?(string|sequence)|positions?|board|grid|sequence)(\W*$|\W*[,;\t]|\s+score)",
-    re.I,
-)
 _NUMBER = re.compile(r"[-+]?[0-9]{1,9}(\.0+)?")
+_BITBOARD_HEADER = re.compile(r"\W*position\W+mask\b", re.IGNORECASE)
 _SHOWN_CHARACTERS = 80
-_NOT_TEXT = "this is not UTF-8 text; save the file as UTF-8"
+
+Numbered = list[tuple[int, str]]
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     number: int
     text: str
     """The position as it was typed."""
-    position: Position | None
-    expected: tuple[int, ...] = ()
-    error: PositionError | None = None
+    moves: str | None
+    """As cnsolve writes them, if the line gave moves."""
+    expected: tuple[int, ...]
+    error: PositionError | None
+
+
+@dataclass(frozen=True)
+class Lines:
+    """The lines that arrived together. Each field has an entry for each, as `Line` describes."""
+
+    numbers: list[int]
+    texts: list[str]
+    moves: list[str | None]
+    expected: list[tuple[int, ...]]
+    errors: list[PositionError | None]
+    boards: Boards
+    """Meaningless where there is an error."""
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, some: slice) -> "Lines":
+        return Lines(*(field[some] for field in vars(self).values()))
+
+    def __iter__(self) -> Iterator[Line]:
+        return map(Line, self.numbers, self.texts, self.moves, self.expected, self.errors)
+
+
+class _Batch(NamedTuple):
+    rows: Rows
+    numbers: list[int]
+    texts: list[str]
+    expected: list[tuple[int, ...]]
 
 
 @dataclass(frozen=True)
 class LineReader:
-    geometry: Geometry
-    zero_based: bool
+    reading: Reading
     check: bool
     """Whether each line ends with the expected scores."""
 
-    def batches(self, file: io.BufferedReader) -> Iterator[list[Line]]:
+    def batches(self, file: io.BufferedReader) -> Iterator[Lines]:
         """Whatever lines have arrived, time after time. A move 0 ends them with a ZeroMoveError."""
-        if file.seekable():
-            _refuse_if_binary(file)
-            if not self.zero_based:
-                self._refuse_if_zero_based(file)
+        spellings = self._looked_over(file) if file.seekable() else self.reading.usual
+        told: set[Spelling] = set()
         is_empty = True
-        for batch in self._content(file):
-            lines = [self._read(number, text) for number, text in batch]
-            is_empty = is_empty and not lines
-            for index, line in enumerate(lines):
-                if isinstance(line.error, ZeroMoveError):
-                    yield lines[: index + 1]
-                    raise ZeroMoveError("stopped at a move 0; the answers before it are suspect")
+        for rows, numbers, texts, expected in map(self._read, _content(file)):
+            is_empty = False
+            for used in set(rows.spell(spellings)) - told:
+                notices.info("reading the cells as %s", used)
+                told.add(used)
+            errors = list(map(rows.faults.get, range(len(texts))))
+            lines = Lines(numbers, texts, rows.moves, expected, errors, rows.boards)
+            for row in rows.zero_moves():
+                yield lines[: row + 1]
+                raise ZeroMoveError("stopped at a move 0; the answers before it are suspect")
             yield lines
         if self.check and is_empty:
             raise PositionError("there are no positions to check")
 
-    def _refuse_if_zero_based(self, file: io.BufferedReader) -> None:
-        """A move 0 shows that the file counts from 0, so its other lines would be misread."""
+    def _looked_over(self, file: io.BufferedReader) -> list[Spelling]:
+        """Refuses a file whose lines would be misread, and finds how its cells are spelled."""
+        if b"\0" in file.peek().partition(b"\n")[0]:
+            raise PositionError(f"{NOT_TEXT} (`cnsolve label` reads .gz, .npy and Parquet)")
         start = file.tell()
-        for batch in self._content(file):
-            for number, text in batch:
-                if "0" in text and isinstance(
-                    error := self._read(number, text).error, ZeroMoveError
-                ):
-                    raise ZeroMoveError(f"line {number}: {error}")
+
+        def again(reader: LineReader, holding: str = "") -> Iterator[Rows]:
+            file.seek(start)
+            for batch in _content(file):
+                yield reader._read([line for line in batch if holding in line[1]]).rows
+
+        for rows in () if self.reading.zero_based else again(self, holding="0"):
+            for row in rows.zero_moves():
+                from_zero = replace(self, reading=replace(self.reading, zero_based=True))
+                raise refusal_of_zero(rows.message(row), again(from_zero))
+        chosen = choose_spelling(self.reading, again(self))
         file.seek(start)
+        return [chosen] if chosen else self.reading.usual
 
-    def _content(self, file: io.BufferedReader) -> Iterator[list[tuple[int, str]]]:
-        """Numbered lines, less blank ones, comments, and a header with any title above it."""
-        lines_read, at_top = 0, True
-        for texts in _arrived_lines(file):
-            numbered = enumerate((text.strip(_PADDING) for text in texts), lines_read + 1)
-            batch = [(number, text) for number, text in numbered if not _is_blank(text)]
-            lines_read += len(texts)
-            if batch and at_top:
-                batch, at_top = batch[self._heading_length(batch) :], False
-            yield batch
+    def _read(self, batch: Numbered) -> _Batch:
+        numbers, texts = [number for number, _ in batch], [text for _, text in batch]
+        expected: list[tuple[int, ...]] = [()] * len(batch)
+        faults = {}
+        for row, text in enumerate(texts):
+            if self.check or not text.isdigit() or len(text) > MAX_LINE_CHARACTERS:
+                try:
+                    texts[row], expected[row] = self._fields(text)
+                except _BadLineError as bad:
+                    texts[row], faults[row] = bad.text, PositionError(bad.reason)
+        readable = ["" if row in faults else text for row, text in enumerate(texts)]
+        rows = read_texts(self.reading, readable)
+        rows.faults |= faults
+        rows.place = lambda row: f"line {numbers[row]}: "
+        return _Batch(rows, numbers, texts, expected)
 
-    def _heading_length(self, batch: list[tuple[int, str]]) -> int:
-        for index, (_, text) in enumerate(batch[:_MOST_TITLE_LINES]):
-            if _HEADER.match(text):
-                return index + 1
-            if not re.search("[l-np-wyz]", text, re.I):  # No position has these letters.
-                break
-        return 0
+    def _fields(self, text: str) -> tuple[str, tuple[int, ...]]:
+        """A line's position, and the scores that it expects."""
+        geometry = self.reading.geometry
+        if len(text) > MAX_LINE_CHARACTERS:
+            reason = f"a line is at most {MAX_LINE_CHARACTERS:,} characters long"
+            raise _BadLineError(text[:_SHOWN_CHARACTERS] + "...", reason)
+        if "\0" in text or "\ufffd" in text:
+            raise _BadLineError(text, NOT_TEXT)
+        first, scores = _split_off_scores(text)
+        if self.check and len(scores) not in (1, geometry.width):
+            raise _BadLineError(
+                first,
+                "--check needs a position without spaces, then its score "
+                f"or the scores of all {geometry.width} columns",
+            )
+        if scores and not self.check and not self._are_one_position(first, scores):
+            raise _BadLineError(text, "a score follows the position; use --check to test it")
+        position, expected = (first, scores) if self.check else (text, ())
+        if bare := bare_text(position, self.reading.zero_based):
+            return bare, expected
+        raise _BadLineError(position, MISSING)
 
-    def _read(self, number: int, text: str) -> Line:
-        expected: tuple[int, ...] = ()
-        try:
-            if len(text) > MAX_LINE_CHARACTERS:
-                text = text[:_SHOWN_CHARACTERS] + "..."
-                raise PositionError(f"a line is at most {MAX_LINE_CHARACTERS:,} characters long")
-            if "\0" in text or "\ufffd" in text:
-                raise PositionError(_NOT_TEXT)
-            first, scores = _split_off_scores(text)
-            if self.check:
-                text, expected = first, scores
-                if len(scores) not in (1, self.geometry.width):
-                    raise PositionError(
-                        "--check needs a position without spaces, then its score "
-                        f"or the scores of all {self.geometry.width} columns"
-                    )
-            elif scores and not self._are_moves(first, scores):
-                raise PositionError("a score follows the position; use --check to test it")
-            if not (bare := bare_text(text, self.zero_based)):
-                raise PositionError("the position is missing; write - for the empty board")
-            text = bare
-            position = Position.parse(text, self.geometry, zero_based=self.zero_based)
-        except PositionError as error:
-            return Line(number, text, None, error=error)
-        return Line(number, text, position, expected)
-
-    def _are_moves(self, first: str, rest: tuple[int, ...]) -> bool:
+    def _are_one_position(self, first: str, rest: tuple[int, ...]) -> bool:
+        geometry = self.reading.geometry
+        if len(rest) + 1 == geometry.cells > geometry.width + 1 and _NUMBER.fullmatch(first):
+            return True
         is_one_move = re.fullmatch("[0-9a-kA-K]|[12][0-9]", first) and (
-            len(first) == 1 or int(first) <= self.geometry.width
+            len(first) == 1 or int(first) <= geometry.width
         )
         return bool(is_one_move) and min(rest) >= 0
 
 
-def _refuse_if_binary(file: io.BufferedReader) -> None:
-    """UTF-16, a workbook or an archive gets one message, not one for each of its lines."""
-    if b"\0" in file.peek().partition(b"\n")[0]:
-        raise PositionError(f"{_NOT_TEXT} (`cnsolve label` reads .gz and Parquet)")
+@dataclass
+class _BadLineError(Exception):
+    text: str
+    """What to show of the line."""
+    reason: str
+
+
+def _content(file: io.BufferedReader) -> Iterator[Numbered]:
+    """Numbered lines, less blank ones, comments, and a header with any title above it."""
+    lines_read, at_top = 0, True
+    for texts in _arrived_lines(file):
+        numbered = enumerate([text.strip(PADDING) for text in texts], lines_read + 1)
+        batch = [line for line in numbered if line[1].isdigit() or not is_blank(line[1])]
+        lines_read += len(texts)
+        if batch and at_top:
+            skipped, at_top = heading_length(text for _, text in batch), False
+            if skipped and _BITBOARD_HEADER.match(batch[skipped - 1][1]):
+                raise PositionError(BITBOARDS)
+            batch = batch[skipped:]
+        if batch:
+            yield batch
 
 
 def _arrived_lines(file: io.BufferedReader) -> Iterator[list[str]]:
@@ -147,11 +199,6 @@ def _arrived_lines(file: io.BufferedReader) -> Iterator[list[str]]:
         yield (pending + decoder.decode(b"", final=True)).split("\n")
 
 
-def _is_blank(text: str) -> bool:
-    content = text.strip(_PADDING + '"')
-    return not content or is_comment(content) or bool(re.fullmatch("sep=.?", text))
-
-
 def _split_off_scores(text: str) -> tuple[str, tuple[int, ...]]:
     """The first field and the whole numbers after it; all of the text if other things follow."""
     text = text.replace("\u2212", "-")
@@ -162,5 +209,5 @@ def _split_off_scores(text: str) -> tuple[str, tuple[int, ...]]:
         first, rest = re.split(separator, text, maxsplit=1)
     numbers = re.findall(r'[^\s,;"]+', rest)
     if all(map(_NUMBER.fullmatch, numbers)):
-        return first.rstrip(_PADDING), tuple(int(float(number)) for number in numbers)
+        return first.rstrip(PADDING), tuple(int(float(number)) for number in numbers)
     return text, ()

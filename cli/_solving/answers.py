@@ -13,7 +13,7 @@ from cnsolve._game.scores import LOWER, UNPLAYABLE, plies_to_end
 from cnsolve._search.policy import check_engine_choice
 from cnsolve._solver import Solver
 from cnsolve._support.errors import OptionError
-from cnsolve.cli._input.position_lines import Line
+from cnsolve.cli._input.position_lines import Line, Lines
 from cnsolve.cli._output.messages import with_flags
 
 UNKNOWN = "unknown"
@@ -57,18 +57,14 @@ class Question:
     def prepare(self, solver: Solver) -> None:
         """Compiles, and refuses bad options, before any input is read or timed."""
         Position.from_moves([], solver.geometry)
-        self.answers(solver, [])
+        self._found(solver, [], np.zeros((0, solver.geometry.cells), np.int8))
 
-    def answers(self, solver: Solver, lines: list[Line]) -> list[Answer]:
-        readable = [line for line in lines if line.position]
-        boards = np.array([line.position.board for line in lines if line.position], np.int8)
-        if self.depth is None:
-            found = list(self._proofs(solver, readable, boards))
-        else:
-            found = list(self._estimates(solver, readable, boards, self.depth))
-        bad = (line for line in lines if not line.position)
-        found += (Answer(line, {"error": with_flags(str(line.error))}, [], []) for line in bad)
-        return sorted(found, key=lambda answer: answer.line.number)
+    def answers(self, solver: Solver, lines: Lines) -> list[Answer]:
+        is_good = np.array([error is None for error in lines.errors], np.bool_)
+        each = list(lines)
+        good = [line for line in each if line.error is None]
+        found = iter(self._found(solver, good, lines.boards[is_good]))
+        return [next(found) if line.error is None else _refusal(line) for line in each]
 
     def mismatch(self, answer: Answer) -> str | None:
         """How an answer differs from the scores that its line expects, if it does."""
@@ -87,6 +83,11 @@ class Question:
         """The result for the position itself, even if those of the columns were found too."""
         result: float | None = answer.fields[self.name]
         return UNKNOWN if result is None else result
+
+    def _found(self, solver: Solver, lines: list[Line], boards: Boards) -> list[Answer]:
+        if self.depth is None:
+            return list(self._proofs(solver, lines, boards))
+        return list(self._estimates(solver, lines, boards, self.depth))
 
     def _proofs(self, solver: Solver, lines: list[Line], boards: Boards) -> Iterator[Answer]:
         options: dict[str, Any] = {"time": self.time, "nodes": self.nodes, "weak": self.weak}
@@ -135,6 +136,10 @@ class Question:
             if self.all_moves:
                 fields["move_values"] = [None if math.isnan(each) else each for each in results]
             yield Answer(line, fields, [*results], [])
+
+
+def _refusal(line: Line) -> Answer:
+    return Answer(line, {"error": with_flags(str(line.error))}, [], [])
 
 
 def _rounded(value: float) -> float:

@@ -4,7 +4,9 @@ import csv
 import json
 import sys
 
-from cnsolve._game.position import Position
+from cnsolve._game.geometry import Geometry
+from cnsolve._game.notation import format_rows, written_columns
+from cnsolve._game.rules import Board
 from cnsolve.cli._output.messages import printable
 from cnsolve.cli._solving.answers import UNKNOWN, Answer, Question
 
@@ -12,10 +14,11 @@ from cnsolve.cli._solving.answers import UNKNOWN, Answer, Question
 class Printer:
     """Prints answers as `text`, `jsonl` or `csv`."""
 
-    def __init__(self, form: str, question: Question, width: int, zero_based: bool) -> None:
+    def __init__(self, form: str, question: Question, geometry: Geometry, zero_based: bool) -> None:
         self._form, self._question, self._first_column = form, question, int(not zero_based)
+        self._geometry = geometry
         self._csv = csv.writer(sys.stdout, lineterminator="\n")
-        columns = [f"_{column + self._first_column}" for column in range(width)]
+        columns = [f"_{column + self._first_column}" for column in range(geometry.width)]
         endings = columns if question.all_moves else [""]
         self._headings = [question.name + ending for ending in endings]
         if question.has_budget:
@@ -23,13 +26,13 @@ class Printer:
         if form == "csv":
             self._csv.writerow(["moves", *self._headings, "error"])
 
-    def print(self, answer: Answer) -> None:
+    def print(self, answer: Answer, board: Board) -> None:
         line = answer.line
         if self._form == "jsonl":
             print(json.dumps({"position": line.text, **answer.fields}))
-        elif line.position is None and self._form == "text":
+        elif line.error and self._form == "text":
             print(printable(line.text), "error")
-        elif line.position is None:
+        elif line.error:
             # The apostrophe keeps a spreadsheet from running or rounding the text.
             blanks = [""] * len(self._headings)
             self._csv.writerow([f"'{printable(line.text)}", *blanks, answer.fields["error"]])
@@ -37,7 +40,7 @@ class Printer:
             print(" ".join(line.text.split()), *self._results(answer))
         else:
             results = ["" if each == UNKNOWN else each for each in self._results(answer)]
-            moves = self._for_spreadsheet(line.position)
+            moves = self._for_spreadsheet(line.moves, board)
             self._csv.writerow([moves, *results, *self._bounds(answer), ""])
 
     def _results(self, answer: Answer) -> list[float | str]:
@@ -50,7 +53,8 @@ class Printer:
         pairs = answer.bounds if question.all_moves else [answer.fields[f"{question.name}_bounds"]]
         return [bound for pair in pairs for bound in pair]
 
-    def _for_spreadsheet(self, position: Position) -> str:
-        if position.moves is None:
-            return str(position)
-        return f"[{','.join(str(column + self._first_column) for column in position.moves)}]"
+    def _for_spreadsheet(self, moves: str | None, board: Board) -> str:
+        if moves is None:
+            return "/".join(format_rows(self._geometry, board.tolist()))
+        columns = written_columns(self._geometry, moves)
+        return f"[{','.join(str(column + self._first_column) for column in columns)}]"

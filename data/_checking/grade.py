@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from cnsolve._game.boards import plies
+from cnsolve._game.reading.spelling import Reading, Symbols
 from cnsolve._play.agents.names import parse_agent
 from cnsolve._play.agents.protocol import Agent, BaseAgent
 from cnsolve._play.agents.users import CheckedAgent
@@ -69,6 +70,9 @@ def grade(
     column: str | None = None,
     prediction_column: str | None = None,
     zero_based: bool = False,
+    cells: str | None = None,
+    symbols: Symbols | None = None,
+    relative: bool = False,
     seed: int = 0,
     threads: int | None = None,
     memory: int | str | None = None,
@@ -84,6 +88,7 @@ def grade(
         raise OptionError("give either `agent` or `predictions`")
     dataset, limit = as_dataset(dataset), row_count("`rows`", rows)
     geometry = dataset.geometry
+    reading = Reading.of(geometry, zero_based, cells, symbols, relative)
     if dataset.labels == "depth":
         raise DatasetError(f"{dataset.path} holds estimates; grading needs exact or weak labels")
 
@@ -97,7 +102,7 @@ def grade(
         )
     else:
         if isinstance(predictions, str | os.PathLike):
-            given = read_predictions(geometry, predictions, zero_based, column, prediction_column)
+            given = read_predictions(predictions, reading, column, prediction_column)
         else:
             given = array_predictions(geometry, np.asarray(predictions), "the predictions")
         if given.keys is None:

@@ -3,22 +3,25 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from cnsolve._game import notation
 from cnsolve._support.errors import DatasetError
+from cnsolve._support.limits import MAX_SIDE
 from cnsolve._support.progress import notices
 from cnsolve.data._reading.table import (
-    CHUNK_ROWS,
     SAMPLE_ROWS,
     Chunk,
+    Hints,
     Table,
     distinct_names,
+    in_chunks,
     plain,
     text_lines,
 )
@@ -28,17 +31,18 @@ _SEPARATORS = "\t;|,"
 _WHOLE_LINE = "\0"
 _TABLE_SUFFIXES = {".csv", ".tsv"}
 _BLANK = re.compile(r'[\s,;|"]*|"?sep=."?\s*', re.IGNORECASE)
-_DATA_START = re.compile(r"\s*[\[(0-9]")
+_LIKE_DATA = re.compile(
+    rf"[\[(0-9]|{notation.SPREADSHEET_ERROR}|[a-z]?\W?[0-9]{{3}}|[a-z][0-9]+\W*[a-z][0-9]"
+    r"|(nan|n/?a|null|none)$|[.xo]{8}",
+    re.IGNORECASE,
+)
+"""How a position starts, even a mistyped one, and what tools write where they have lost one."""
+_SQUARE = re.compile(r"[a-z][0-9]+\b", re.IGNORECASE)
+_UCI_CELLS = re.compile(r"(?=.*[b,;|])([bxo][,;|\s]+){3,}[bxo]?", re.IGNORECASE)
+"""These keep a column each, whether or not a result follows them."""
 
 Row = tuple[int, list[str]]
-
-
-@dataclass(frozen=True)
-class Hints:
-    """What the caller expects to find, which tells titles and headers from data."""
-
-    names: Collection[str]
-    is_value: Callable[[str], bool]
+"""The number of a row's first line, and its cells."""
 
 
 def open_delimited(path: Path, name: str, hints: Hints) -> Table:
@@ -47,7 +51,7 @@ def open_delimited(path: Path, name: str, hints: Hints) -> Table:
     lines = [line for line in lines if not notation.is_comment(line)] or lines
     is_table = bool(_TABLE_SUFFIXES & {suffix.lower() for suffix in path.suffixes})
     separator = _separator(lines, is_table, hints)
-    sample = list(islice(_rows(path, name, separator), SAMPLE_ROWS))
+    sample = [row for row, _ in islice(_rows(path, name, separator), SAMPLE_ROWS)]
     if not sample:
         raise DatasetError(f"{name} has no rows")
     skipped, header = _preamble([cells for _, cells in sample], hints)
@@ -63,8 +67,7 @@ def open_delimited(path: Path, name: str, hints: Hints) -> Table:
     names = distinct_names((header or [""] * width)[:width])
 
     def chunks() -> Iterator[Chunk]:
-        rows = islice(_rows(path, name, separator), skipped, None)
-        while some := list(islice(rows, CHUNK_ROWS)):
+        for some in in_chunks(islice(_rows(path, name, separator), skipped, None)):
             yield _chunk(some, names, separator)
 
     schema = pa.schema([(each, pa.string()) for each in names])
@@ -77,17 +80,19 @@ def _is_content(line: str, separator: str) -> bool:
     return not (is_comment or _BLANK.fullmatch(line))
 
 
-def _rows(path: Path, name: str, separator: str) -> Iterator[Row]:
-    """Each row that holds anything, with the number of its first line."""
+def _rows(path: Path, name: str, separator: str) -> Iterator[tuple[Row, int]]:
+    """Each row that holds anything, with its size."""
     lines = enumerate(text_lines(path, name), 1)
+    later_lines = (line for _, line in lines)
     for number, line in lines:
         if not _is_content(line, separator):
             continue
         try:
-            yield number, _split(line, separator, (later for _, later in lines))
+            cells = _split(line, separator, later_lines)
         except csv.Error:
             # Left alone, an open quote would swallow the rows after it.
             raise DatasetError(f"{name}, line {number}: a quote is not closed") from None
+        yield (number, cells), sum(map(len, cells)) if '"' in line else len(line)
 
 
 def _split(line: str, separator: str, later: Iterator[str] | None = None) -> list[str]:
@@ -97,16 +102,10 @@ def _split(line: str, separator: str, later: Iterator[str] | None = None) -> lis
     if '"' not in line:
         return line.split() if separator == " " else line.rstrip("\n").split(separator)
 
-    def with_later_lines() -> Iterator[str]:
-        yield (
-            re.sub(rf'"[ ]+(?=[{re.escape(separator)}]|$)', '"', line) if separator != " " else line
-        )
-        yield from later or ()
-
-    strict = later is not None
-    return next(
-        csv.reader(with_later_lines(), delimiter=separator, skipinitialspace=True, strict=strict)
-    )
+    if separator != " ":
+        line = re.sub(rf'"[ ]+(?=[{re.escape(separator)}]|$)', '"', line)
+    lines, strict = chain([line], later or ()), later is not None
+    return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict))
 
 
 def _separator(lines: list[str], is_table: bool, hints: Hints) -> str:
@@ -119,8 +118,9 @@ def _separator(lines: list[str], is_table: bool, hints: Hints) -> str:
     separator = max(_SEPARATORS, key=lambda each: evenness(each)[0])
     even_lines, width = evenness(separator)
     whole = [_split(line, _WHOLE_LINE)[0] for line in lines]
-    first_value = next((at for at, line in enumerate(whole) if hints.is_value(line)), len(lines))
-    if 2 * sum(map(hints.is_value, whole)) >= len(lines) - first_value > 0:
+    are_values = [hints.is_value(line) and not _UCI_CELLS.fullmatch(line) for line in whole]
+    first_value = [*are_values, True].index(True)
+    if 2 * sum(are_values) >= len(lines) - first_value > 0:
         # 4,4,5,3 is one position, unless the file shows that it is four columns.
         header = _split(lines[first_value - 1], separator) if first_value else []
         has_columns = len(header) == width if header else is_table
@@ -138,15 +138,22 @@ def _preamble(rows: list[list[str]], hints: Hints) -> tuple[int, list[str] | Non
     def is_comment(cells: list[str]) -> bool:
         return bool(cells) and cells[0].startswith("# ")
 
+    def is_like_data(cell: str) -> bool:
+        if _SQUARE.fullmatch(cell):  # c1 heads a column, unless games of squares follow it.
+            return len(rows[-1]) == 1 and bool(_SQUARE.match(rows[-1][0]))
+        return bool(_LIKE_DATA.match(cell)) or hints.is_value(cell)
+
     def is_data(cells: list[str]) -> bool:
         """Starting like data is enough, since a bad row must be reported and not passed over."""
-        filled = [cell for cell in cells if cell.strip() and not is_comment(cells)]
+        filled = [cell.strip() for cell in cells if cell.strip() and not is_comment(cells)]
         repeats_itself = len(set(filled)) < len(filled) / 2
-        return repeats_itself or any(hints.is_value(c) or _DATA_START.match(c) for c in filled)
+        return repeats_itself or any(map(is_like_data, filled))
 
     for at, cells in enumerate(rows):
+        if _numbers_its_columns(cells):
+            return at + 1, cells
         if any(plain(cell) in hints.names for cell in cells):
-            if at == 0 or not any(map(hints.is_value, cells)):
+            if at == 0 or not any(hints.is_value(c) and is_like_data(c) for c in cells):
                 return at + 1, cells
         elif is_data([cell for cell in cells if cell.strip()][:1]):
             break
@@ -161,16 +168,27 @@ def _preamble(rows: list[list[str]], hints: Hints) -> tuple[int, list[str] | Non
     return first_data, None if is_title or is_comment(header) else header
 
 
+def _numbers_its_columns(cells: list[str]) -> bool:
+    """Whether a row is a header such as pandas gives an array: 0, 1, 2 and so on."""
+    numbers = [int(cell) for cell in cells if re.fullmatch(r"\s*[0-9]{1,9}\s*", cell)]
+    if cells == ["", "0"]:
+        return True
+    first = int(len(numbers) > MAX_SIDE and numbers[0] == 1)  # Fewer from 1 could be a game.
+    return len(numbers) > 3 and numbers == list(range(first, first + len(numbers)))
+
+
 def _chunk(rows: list[Row], names: list[str], separator: str) -> Chunk:
     width, faults = len(names), {}
-    fitted: list[list[str | None]] = []
-    for index, (_, cells) in enumerate(rows):
+    fitted: list[list[Any]] = [cells for _, cells in rows]
+    for index, cells in enumerate(fitted):
         if len(cells) > width and any(cell.strip() for cell in cells[width:]):
             faults[index] = (
                 f"{len(cells)} cells, but the table has {width} columns; "
                 f"put quotes around a cell that holds {separator!r}"
             )
-            cells = [*cells[: width - 1], separator.join(cells[width - 1 :])]
-        fitted.append([*cells[:width], *[None] * (width - len(cells))])
-    columns = [pa.array(column, pa.string()) for column in zip(*fitted, strict=True)]
+            fitted[index] = [*cells[: width - 1], separator.join(cells[width - 1 :])]
+        elif len(cells) != width:
+            fitted[index] = [*cells[:width], *[None] * (width - len(cells))]
+    flat = pa.array(list(chain.from_iterable(fitted)), pa.string())
+    columns = [flat.take(np.arange(column, len(flat), width)) for column in range(width)]
     return Chunk(pa.table(columns, names), [number for number, _ in rows], faults)

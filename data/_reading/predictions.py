@@ -2,10 +2,10 @@
 
 import json
 import re
+from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
-from pathlib import Path
-from string import digits
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,20 +13,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.keys import Keys, keys_of
+from cnsolve._game.reading.spelling import Reading
 from cnsolve._support.errors import DatasetError, ZeroMoveError
 from cnsolve._support.progress import notices
 from cnsolve.data._dataset import PathLike
-from cnsolve.data._reading.columns import (
-    BOARD_NAMES,
-    MOVES_NAMES,
-    PositionColumns,
-    as_text,
-    named_columns,
-)
-from cnsolve.data._reading.delimited import Hints
+from cnsolve.data._reading.arrays import mapped_array
+from cnsolve.data._reading.columns import BOARD_NAMES, MOVES_NAMES, ColumnFinder, PositionColumns
 from cnsolve.data._reading.files import source_at
 from cnsolve.data._reading.positions import PositionReader
-from cnsolve.data._reading.table import Chunk, Table, listed, plain
+from cnsolve.data._reading.table import Chunk, Hints, Table, as_text, listed, plain, python_values
 
 PREDICTION_NAMES = (
     *("prediction", "predicted_move", "predicted", "move", "column", "action"),
@@ -35,6 +30,9 @@ PREDICTION_NAMES = (
 
 NO_COLUMN = -1
 """Stands for any move that is off the board."""
+
+_SEPARATORS = (re.compile(r"\s*;\s*|,?\s+"), re.compile(r"\s*[,;]\s*|\s+"))
+"""The first leaves decimal commas alone."""
 
 Moves = NDArray[np.int8]
 
@@ -60,64 +58,69 @@ def array_predictions(geometry: Geometry, array: ArrayLike, name: str) -> Predic
 
 
 def read_predictions(
-    geometry: Geometry,
-    path: PathLike,
-    zero_based: bool,
-    column: str | None,
-    prediction_column: str | None,
+    path: PathLike, reading: Reading, column: str | None, prediction_column: str | None
 ) -> Predictions:
-    if Path(path).suffix.lower() == ".npy":
-        try:
-            array = np.load(path, allow_pickle=False)
-        except (ValueError, EOFError):
-            raise DatasetError(f"{path} is damaged, or is not an array of numbers") from None
-        return array_predictions(geometry, array, str(path))
-
+    geometry = reading.geometry
     given = [plain(name) for name in (column, prediction_column) if name and not name.isdigit()]
     names = {*PREDICTION_NAMES, *MOVES_NAMES, *BOARD_NAMES, *given}
+    # A dataset's own move strings are 1-based, even beside 0-based predictions.
+    from_one = replace(reading, zero_based=False)
     with source_at(path) as source:
+        if source.is_npy:
+            array = np.array(mapped_array(source.files[0], source.name))
+            return array_predictions(geometry, array, source.name)
         table = source.table(Hints(names, lambda cell: _parsed(geometry, cell) is not None))
+        finder = ColumnFinder(table, from_one)
         is_pair = not table.has_header and len(table.schema) == 2
-        predicted = _prediction_columns(geometry, table, prediction_column, is_pair)
-        moves = _moves(geometry, table, predicted, zero_based)
-        if column or is_pair:
-            positions: PositionColumns | None = PositionColumns([table.column(column or "1")])
-        else:
-            positions = named_columns(table, geometry, zero_based=False)
+        positions = finder.given(column or "1") if column or is_pair else finder.named_or_cells()
+        predicted = _prediction_columns(geometry, table, prediction_column, positions)
+        moves = _moves(geometry, table, predicted, reading.zero_based)
         if positions is None:
             if len(table.schema) > len(predicted):
                 notices.info("%s names no positions; taking its rows in order", table.name)
             return Predictions(table.name, moves, None)
         try:
-            keys = _keys(PositionReader(table, positions, geometry, zero_based=False))
+            keys = _keys(PositionReader(table, positions, from_one))
         except ZeroMoveError:
-            # A dataset's own move strings are 1-based, even beside 0-based predictions.
-            if not zero_based:
+            if not reading.zero_based:
                 raise
-            keys = _keys(PositionReader(table, positions, geometry, zero_based=True))
+            keys = _keys(PositionReader(table, positions, reading))
         return Predictions(table.name, moves, keys)
 
 
 def _prediction_columns(
-    geometry: Geometry, table: Table, wanted: str | None, is_pair: bool
+    geometry: Geometry, table: Table, wanted: str | None, positions: PositionColumns | None
 ) -> list[str]:
     """One column, or as many as the board has."""
-    if wanted:
-        return [table.column(wanted)]
     names: list[str] = table.schema.names
+    taken = [*table.find(MOVES_NAMES + BOARD_NAMES), *(positions.names if positions else ())]
+    others = [name for name in names if name not in taken]
+    groups = _numbered_groups(others, geometry.width)
+    if wanted:
+        first = table.column(wanted)
+        starts_group = [group for group in groups if group[0] == first]
+        is_whole = all(_parsed(geometry, text) is not None for text in table.sample()[first])
+        return [first] if is_whole or not starts_group else starts_group[0]
     # A dataset's own policy is a label, and grading that would give full marks.
     named = [
         name for name in table.find(PREDICTION_NAMES) if name != "policy" or "legal" not in names
     ]
-    others = [name for name in names if plain(name) not in MOVES_NAMES + BOARD_NAMES]
-    candidates = named or (names[1:] if is_pair else others)
-    stems = {name.rstrip(digits) for name in candidates}
-    if len(candidates) == 1 or (len(candidates) == geometry.width and len(stems) == 1):
-        return candidates
+    choices = [[name] for name in named] or groups or [[name] for name in others]
+    if len(choices) == 1:
+        return choices[0]
     raise DatasetError(
         f"{table.name}: name the predictions' column with `prediction_column`; "
-        f"it has {listed(candidates or names)}"
+        f"it has {listed([each[0] for each in choices] or names)}"
     )
+
+
+def _numbered_groups(names: list[str], width: int) -> list[list[str]]:
+    """Each set of columns such as p1 to p7 that has one for each column of the board."""
+    by_stem = defaultdict(list)
+    for name in names:
+        if found := re.fullmatch(r"(.*?)([0-9]{1,9})([^0-9]*)", plain(name)):
+            by_stem[found[1], found[3]].append((int(found[2]), name))
+    return [[name for _, name in sorted(each)] for each in by_stem.values() if len(each) == width]
 
 
 def _moves(geometry: Geometry, table: Table, names: list[str], zero_based: bool) -> Moves:
@@ -146,7 +149,7 @@ def _moves(geometry: Geometry, table: Table, names: list[str], zero_based: bool)
 
 
 def _parsed_chunk(geometry: Geometry, table: Table, chunk: Chunk, names: list[str]) -> list[Any]:
-    columns = [chunk.rows[name].to_pylist() for name in names]
+    columns = [python_values(chunk.rows[name]) for name in names]
     rows = zip(*columns, strict=True)
     values = [" ".join(map(as_text, row)) for row in rows] if len(names) > 1 else columns[0]
     parsed = [_parsed(geometry, value) for value in values]
@@ -164,10 +167,11 @@ def _parsed(geometry: Geometry, value: object) -> int | list[float] | None:
     text = json.dumps(value, default=str) if isinstance(value, list) else as_text(value)
     if whole := re.fullmatch(r"([-+]?[0-9]{1,9})([.,]0+)?", text):
         return int(whole[1])
-    with suppress(ValueError):
-        entries = re.split(r"\s*[,;]\s*|\s+", text.strip("[]() ").replace("null", "nan"))
-        if len(entries) == geometry.width:
-            return [float(each.strip('"')) for each in entries]
+    text = text.strip("[]() ").replace("null", "nan")
+    for separator in _SEPARATORS:
+        with suppress(ValueError):
+            if len(entries := separator.split(text)) == geometry.width:
+                return [float(each.strip('"').replace(",", ".")) for each in entries]
     return None
 
 
@@ -183,8 +187,6 @@ def _on_board(geometry: Geometry, columns: NDArray[Any]) -> Moves:
 
 
 def _keys(reader: PositionReader) -> Keys:
-    boards = [np.zeros((0, reader.geometry.cells), np.int8)]
-    tables = (found.boards for found in reader.strictly())
-    return np.concatenate(
-        [keys_of(reader.geometry, each, mirror_invariant=False) for each in chain(boards, tables)]
-    )
+    geometry = reader.reading.geometry
+    boards = chain([np.zeros((0, geometry.cells), np.int8)], (r.boards for r in reader.strictly()))
+    return np.concatenate([keys_of(geometry, each, mirror_invariant=False) for each in boards])

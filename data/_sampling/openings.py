@@ -2,12 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.lines import PLACED, Lines, blank_lines
-from cnsolve._game.position import Position
+from cnsolve._game.position import Position, position_of
+from cnsolve._game.reading.rows import Rows
+from cnsolve._game.reading.spelling import Reading
+from cnsolve._game.reading.texts import read_all
 from cnsolve._support.errors import DatasetError
 from cnsolve.data._dataset import PathLike
 from cnsolve.data._reading.files import source_at
@@ -17,14 +21,16 @@ Openings = PathLike | Iterable[Position | str]
 """A file as `label` reads it, or the positions themselves."""
 
 
-def opening_lines(geometry: Geometry, openings: Openings, zero_based: bool) -> Lines:
+def opening_lines(openings: Openings, reading: Reading, column: str | None) -> Lines:
+    geometry = reading.geometry
     if isinstance(openings, str | os.PathLike):
-        positions = list(_read(geometry, openings, zero_based))
+        with source_at(openings) as source:
+            batches = PositionReader.open(source, reading, column).strictly()
+            positions = [position for rows in batches for position in _positions(rows)]
     else:
-        positions = [
-            Position.parse(each, geometry, zero_based=zero_based) if isinstance(each, str) else each
-            for each in openings
-        ]
+        given = list(openings)
+        read = _positions(read_all(reading, [each for each in given if isinstance(each, str)]))
+        positions = [next(read) if isinstance(each, str) else each for each in given]
     if not positions:
         raise DatasetError("there are no openings")
     for position in positions:
@@ -46,12 +52,5 @@ def lines_of(geometry: Geometry, positions: Sequence[Position]) -> Lines:
     return lines
 
 
-def _read(geometry: Geometry, path: PathLike, zero_based: bool) -> Iterator[Position]:
-    with source_at(path) as source:
-        for found in PositionReader.open(source, geometry, zero_based).strictly():
-            for board, moves in zip(found.boards, found.moves, strict=True):
-                yield (
-                    Position.parse(moves, geometry)
-                    if moves
-                    else Position.from_board(board, geometry)
-                )
+def _positions(rows: Rows) -> Iterator[Position]:
+    return map(partial(position_of, rows.geometry), rows.boards, rows.moves)

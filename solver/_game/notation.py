@@ -1,26 +1,25 @@
-"""The syntax of move strings and grids. `Position` checks whether they are legal."""
+"""Writing positions, and the syntax of move strings. `reading` has all other ways to type one."""
 
-import json
 import re
 from collections.abc import Sequence
 
 from cnsolve._game.geometry import Geometry
-from cnsolve._support.errors import PositionError, ZeroMoveError
-from cnsolve._support.limits import MAX_SIDE
+from cnsolve._support.errors import PositionError
 
 EMPTY_BOARD = "-"
 SYMBOLS = ".XO"
 SPREADSHEET_DIGITS = 15
 """The digits of a number that a spreadsheet or a float keeps."""
+SPREADSHEET_ERROR = "#([A-Z/0]+[!?]|N/A)"
+BITBOARDS = "these are bitboards, whose layout differs between programs; write moves or cells"
 
-_CELL_VALUES = {".": 0, "x": 1, "o": 2, "0": 0, "1": 1, "2": 2}
 _SEPARATORS = re.compile(r"\s*[,;]\s*|\s+")
 _COLUMN = re.compile(r"[0-9]{1,9}|[a-z]")
 _FLOAT = re.compile(r"[1-9]([.,][0-9]+)?e\+[0-9]+|[1-9]\.[0-9]+e[0-9]+|[0-9]{4,}\.0+")
 _ZERO_PADDED = re.compile(rf"[1-9]{{{SPREADSHEET_DIGITS - 1}}}[0-9]0+")
 _WRITTEN_AS_FLOAT = re.compile(rf"([0-9]{{1,{SPREADSHEET_DIGITS}}})\.0+")
 _TEXT_MARKS = re.compile("""^=?["']+|["']$""")
-_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")
+_COMMENT = re.compile(rf"\s*(?!{SPREADSHEET_ERROR})#")
 _KEEP_AS_TEXT = "keep moves as text, or write them as [4,4,5,3]"
 
 
@@ -38,6 +37,11 @@ def format_rows(geometry: Geometry, cells: Sequence[int]) -> list[str]:
     return [symbols[at : at + geometry.width] for at in range(0, len(symbols), geometry.width)]
 
 
+def written_columns(geometry: Geometry, moves: str) -> list[int]:
+    """The 0-based columns of what `format_moves` wrote."""
+    return read_columns(geometry, split_moves(geometry, moves, False)[0], False)
+
+
 def is_comment(line: str) -> bool:
     """Whether a line is a # comment. A spreadsheet error such as #REF! is a bad row instead."""
     return bool(_COMMENT.match(line))
@@ -51,6 +55,12 @@ def bare_text(cell: str, zero_based: bool) -> str:
     text = _TEXT_MARKS.sub("", cell).rstrip('"').strip()
     whole = not zero_based and _WRITTEN_AS_FLOAT.fullmatch(text)
     return whole[1] if whole else text
+
+
+def is_plain_game(geometry: Geometry, text: str) -> bool:
+    """Whether text such as `4453` can only be moves, and only be split in one way."""
+    is_short = geometry.width <= 9 and len(text) < geometry.cells
+    return text == EMPTY_BOARD or (is_short and not text.strip("123456789"))
 
 
 def split_moves(geometry: Geometry, text: str, zero_based: bool) -> list[list[str]]:
@@ -78,12 +88,6 @@ def read_columns(geometry: Geometry, moves: list[str], zero_based: bool) -> list
     numbers = [
         int(move, 36 if move.isalpha() else 10) if _COLUMN.fullmatch(move) else -1 for move in moves
     ]
-    if first and numbers and min(numbers) == 0 and max(numbers) <= MAX_SIDE:
-        wide = "; write columns past 9 with separators, as in 4,10" if geometry.width > 9 else ""
-        raise ZeroMoveError(
-            f"move {numbers.index(0) + 1} is 0, but columns count from 1; "
-            f"if these count from 0, use `zero_based=True`{wide}"
-        )
     for index, number in enumerate(numbers):
         if not first <= number < geometry.width + first:
             raise PositionError(
@@ -93,54 +97,15 @@ def read_columns(geometry: Geometry, moves: list[str], zero_based: bool) -> list
     return [number - first for number in numbers]
 
 
-def is_plainly_grid(text: str) -> bool:
-    """Whether lower-case text can only be a grid, as when it has a `/` or nested lists."""
-    return bool(re.search(r"/|^[.xo\s]+$|^\[\s*\[|^[012]+\s*\n[012\s]+$", text))
-
-
-def read_flat_grid(geometry: Geometry, text: str) -> list[int] | None:
-    """Reads lower-case text with exactly one 0, 1 or 2 per cell. Any other text gives None."""
-    if len(text) < geometry.cells:
-        return None
-    inside = text.removeprefix("[").removesuffix("]").strip()
-    cells = _separated(inside) if _SEPARATORS.search(inside) else list(inside)
-    if len(cells) == geometry.cells and set(cells) <= {"0", "1", "2"}:
-        return [int(cell) for cell in cells]
-    return None
-
-
-def read_grid(geometry: Geometry, text: str) -> list[int]:
-    """The cells of lower-case text that is plainly a grid."""
-    rows = _json_rows(text) if text.startswith("[") else _text_rows(geometry, text)
-    if len(rows) != geometry.height:
-        raise PositionError(f"the grid has {len(rows)} rows, but {geometry} has {geometry.height}")
-    for number, row in enumerate(rows, 1):
-        if len(row) != geometry.width:
-            raise PositionError(
-                f"row {number} of the grid has {len(row)} cells, "
-                f"but {geometry} has {geometry.width} columns"
-            )
-        for cell in row:
-            if cell not in _CELL_VALUES:
-                raise PositionError(
-                    f"row {number} of the grid holds {cell[:20]!r}; cells are .XO or 012"
-                )
-    return [_CELL_VALUES[cell] for row in rows for cell in row]
+def illegal_move(
+    geometry: Geometry, columns: Sequence[int], played: int, winner: int, zero_based: bool
+) -> PositionError:
+    """Why a game could be played only so far."""
+    if winner or played == geometry.cells:
+        return PositionError(f"move {played + 1} comes after the end of the game")
+    column = columns[played] + (not zero_based)
+    return PositionError(f"move {played + 1} is in column {column}, which is full")
 
 
 def _separated(text: str) -> list[str]:
     return _SEPARATORS.split(text.rstrip(",;").rstrip())
-
-
-def _text_rows(geometry: Geometry, text: str) -> list[list[str]]:
-    rows = [list("".join(row.split())) for row in re.split(r"[/\r\n]", text) if row.strip()]
-    if len(rows) == 1 and len(rows[0]) == geometry.cells:
-        return [rows[0][at : at + geometry.width] for at in range(0, len(rows[0]), geometry.width)]
-    return rows
-
-
-def _json_rows(text: str) -> list[list[str]]:
-    try:
-        return [[str(cell) for cell in row] for row in json.loads(text)]
-    except (ValueError, TypeError, RecursionError):
-        raise PositionError("a nested grid must be a JSON list of rows") from None

@@ -1,6 +1,6 @@
 """An immutable, valid position."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
 
@@ -34,14 +34,33 @@ class Position:
         object.__setattr__(self, "_cells", bytes(self.geometry.cells))
 
     @staticmethod
-    def parse(text: str, geometry: Geometry = STANDARD, *, zero_based: bool = False) -> "Position":
-        """The position of a move string such as `4453` or `4,4,5,3`, or of a grid."""
+    def parse(
+        text: str,
+        geometry: Geometry = STANDARD,
+        *,
+        zero_based: bool = False,
+        cells: str | None = None,
+        symbols: str | Sequence[str | int] | None = None,
+        relative: bool = False,
+    ) -> "Position":
+        """The position of moves such as `4453` or `d1 d2`, of a link, or of a grid or drawing.
+
+        `cells`, `symbols` and `relative` say how a grid is spelled, where the rules cannot tell.
+        """
         if len(text) > MAX_LINE_CHARACTERS:
             raise PositionError(f"a position is at most {MAX_LINE_CHARACTERS:,} characters long")
-        text = text.strip().lower()
-        if notation.is_plainly_grid(text):
-            return Position.from_board(notation.read_grid(geometry, text), geometry)
-        return _only_legal_reading(text, geometry, zero_based)
+        text = text.strip()
+        if cells is None and symbols is None and notation.is_plain_game(geometry, text):
+            [moves] = notation.split_moves(geometry, text, zero_based=True)
+            columns = notation.read_columns(geometry, moves, zero_based)
+            return _replayed(geometry, columns, zero_based)
+
+        # These are imported late, so that plain moves do not wait for them.
+        from cnsolve._game.reading.spelling import Reading
+        from cnsolve._game.reading.texts import read_all
+
+        rows = read_all(Reading.of(geometry, zero_based, cells, symbols, relative), [text])
+        return position_of(geometry, rows.boards[0], rows.moves[0])
 
     @staticmethod
     def from_moves(columns: Iterable[int], geometry: Geometry = STANDARD) -> "Position":
@@ -122,6 +141,13 @@ def checked_position(position: Position | str, geometry: Geometry) -> Position:
     return position
 
 
+def position_of(geometry: Geometry, board: rules.Board, moves: str | None) -> Position:
+    """The position of a row that has been read, with its moves if it gave them."""
+    if moves is None:
+        return Position.from_board(board, geometry)
+    return _replayed(geometry, notation.written_columns(geometry, moves), zero_based=False)
+
+
 def trusted_position(
     geometry: Geometry, board: rules.Board, moves: tuple[int, ...] | None, winner: int
 ) -> Position:
@@ -144,32 +170,6 @@ def _checked_column(geometry: Geometry, column: object) -> int:
 def _replayed(geometry: Geometry, columns: list[int], zero_based: bool) -> Position:
     reached, counts, winners = lines.replay(geometry, np.array([columns], np.int8))
     board, played, winner = reached[0], counts.item(), winners.item()
-    if played == len(columns):
-        return trusted_position(geometry, board, tuple(columns), winner)
-    if winner or played == geometry.cells:
-        raise PositionError(f"move {played + 1} comes after the end of the game")
-    column = columns[played] + (not zero_based)
-    raise PositionError(f"move {played + 1} is in column {column}, which is full")
-
-
-def _only_legal_reading(text: str, geometry: Geometry, zero_based: bool) -> Position:
-    """`12` could be two moves, one move or a tiny grid. Exactly one reading must be legal."""
-    readings: dict[Position, str] = {}
-    errors = []
-    if cells := notation.read_flat_grid(geometry, text):
-        try:
-            position = Position.from_board(cells, geometry)
-            readings[position] = f"the grid {position}"
-        except PositionError as error:
-            errors.append(error)
-    for moves in notation.split_moves(geometry, text, zero_based):
-        try:
-            columns = notation.read_columns(geometry, moves, zero_based)
-            readings[_replayed(geometry, columns, zero_based)] = f"the moves [{','.join(moves)}]"
-        except PositionError as error:
-            errors.append(error)
-    if len(readings) > 1:
-        raise PositionError(f"this could be {' or '.join(readings.values())}; write one of those")
-    if not readings:
-        raise errors[0]
-    return next(iter(readings))
+    if played < len(columns):
+        raise notation.illegal_move(geometry, columns, played, winner, zero_based)
+    return trusted_position(geometry, board, tuple(columns), winner)
