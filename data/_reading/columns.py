@@ -54,7 +54,7 @@ class ColumnFinder:
                 return PositionColumns(run[:cells], are_cells=True)
         if runs and self._is_one_cell(first):
             raise self._error(
-                f"{first!r} holds single cells, but not the first of the {cells} of {self._geometry}"
+                f"{first!r} holds single cells, but does not start a board of {self._geometry}"
             )
         return PositionColumns([first])
 

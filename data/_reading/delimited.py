@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cnsolve._game import notation
 from cnsolve._support.errors import DatasetError
@@ -41,7 +41,10 @@ _SQUARE = re.compile(r"[a-z][0-9]+\b", re.IGNORECASE)
 _UCI_CELLS = re.compile(r"(?=.*[b,;|])([bxo][,;|\s]+){3,}[bxo]?", re.IGNORECASE)
 """These keep a column each, whether or not a result follows them."""
 
-Row = tuple[int, list[str]]
+_JOINT = "\0"
+"""No text holds this. Rows travel as their cells joined by it, which Arrow splits far faster."""
+
+Row = tuple[int, str]
 """The number of a row's first line, and its cells."""
 
 
@@ -51,7 +54,8 @@ def open_delimited(path: Path, name: str, hints: Hints) -> Table:
     lines = [line for line in lines if not notation.is_comment(line)] or lines
     is_table = bool(_TABLE_SUFFIXES & {suffix.lower() for suffix in path.suffixes})
     separator = _separator(lines, is_table, hints)
-    sample = [row for row, _ in islice(_rows(path, name, separator), SAMPLE_ROWS)]
+    top = islice(_rows(path, name, separator), SAMPLE_ROWS)
+    sample = [(number, row.split(_JOINT)) for (number, row), _ in top]
     if not sample:
         raise DatasetError(f"{name} has no rows")
     skipped, header = _preamble([cells for _, cells in sample], hints)
@@ -87,12 +91,15 @@ def _rows(path: Path, name: str, separator: str) -> Iterator[tuple[Row, int]]:
     for number, line in lines:
         if not _is_content(line, separator):
             continue
-        try:
-            cells = _split(line, separator, later_lines)
-        except csv.Error:
-            # Left alone, an open quote would swallow the rows after it.
-            raise DatasetError(f"{name}, line {number}: a quote is not closed") from None
-        yield (number, cells), sum(map(len, cells)) if '"' in line else len(line)
+        if '"' not in line and separator not in (_WHOLE_LINE, " "):
+            row = line.rstrip("\n").replace(separator, _JOINT)
+        else:
+            try:
+                row = _JOINT.join(_split(line, separator, later_lines))
+            except csv.Error:
+                # Left alone, an open quote would swallow the rows after it.
+                raise DatasetError(f"{name}, line {number}: a quote is not closed") from None
+        yield (number, row), len(row)
 
 
 def _split(line: str, separator: str, later: Iterator[str] | None = None) -> list[str]:
@@ -179,16 +186,23 @@ def _numbers_its_columns(cells: list[str]) -> bool:
 
 def _chunk(rows: list[Row], names: list[str], separator: str) -> Chunk:
     width, faults = len(names), {}
-    fitted: list[list[Any]] = [cells for _, cells in rows]
-    for index, cells in enumerate(fitted):
-        if len(cells) > width and any(cell.strip() for cell in cells[width:]):
+    split = pc.split_pattern(pa.array([row for _, row in rows], pa.string()), _JOINT)
+    cells, starts, lengths = (
+        split.values,
+        split.offsets.to_numpy(),
+        split.value_lengths().to_numpy(),
+    )
+    columns = [cells.take(pa.array(starts[:-1] + at, mask=lengths <= at)) for at in range(width)]
+    overflows = {}
+    for index in np.flatnonzero(lengths > width).tolist():
+        last, *more = rows[index][1].split(_JOINT)[width - 1 :]
+        if "".join(more).strip():
+            overflows[index] = separator.join([last, *more])
             faults[index] = (
-                f"{len(cells)} cells, but the table has {width} columns; "
+                f"{lengths[index]} cells, but the table has {width} columns; "
                 f"put quotes around a cell that holds {separator!r}"
             )
-            fitted[index] = [*cells[: width - 1], separator.join(cells[width - 1 :])]
-        elif len(cells) != width:
-            fitted[index] = [*cells[:width], *[None] * (width - len(cells))]
-    flat = pa.array(list(chain.from_iterable(fitted)), pa.string())
-    columns = [flat.take(np.arange(column, len(flat), width)) for column in range(width)]
+    if overflows:
+        whole = pa.array(map(overflows.get, range(len(rows))), pa.string())
+        columns[-1] = pc.coalesce(whole, columns[-1])
     return Chunk(pa.table(columns, names), [number for number, _ in rows], faults)

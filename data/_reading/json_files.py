@@ -21,6 +21,8 @@ from cnsolve.data._reading.table import (
 )
 
 _MISFITS = (pa.ArrowException, OverflowError, UnicodeError)
+_SWELLING = 16
+"""About how much larger JSON is as Python objects than as text."""
 _SPACE = re.compile(r"\s*")
 _AFTER_ITEM = re.compile(r"\s*([,\]])")
 
@@ -70,7 +72,7 @@ def open_json(path: Path, name: str, is_array: bool) -> Table:
 def _line_records(path: Path, name: str) -> Iterator[tuple[Record, int]]:
     for number, line in enumerate(text_lines(path, name), 1):
         try:
-            yield _record(number, json.loads(line), line), len(line)
+            yield _record(number, json.loads(line), line), _SWELLING * len(line)
         except (ValueError, RecursionError):
             if line.strip():
                 yield (number, {}, f"this is not JSON: {line.strip()}"), len(line)
@@ -96,7 +98,7 @@ def _array_records(path: Path, name: str) -> Iterator[tuple[Record, int]]:
                     f"{name}, row {number}: this is not an item of a JSON array, or is longer than "
                     f"{MAX_LINE_CHARACTERS:,} characters: {text[at:][:40].strip()!r}"
                 ) from None
-            yield record, end - at
+            yield record, _SWELLING * (end - at)
             at, is_last = after.end(), after[1] == "]"
         if (text[at:] + file.read(MAX_LINE_CHARACTERS)).strip():
             raise DatasetError(f"{name} goes on after the end of its JSON array")

@@ -19,6 +19,7 @@ from cnsolve._support.progress import notices
 from cnsolve.data._reading.table import Chunk, python_values
 
 _CHECKSUM = "checksum"
+_ENTRY_KEYS = {"reason", "values"}
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,9 @@ class BadRowsFile:
 
 def original_row(record: dict[str, Any]) -> dict[str, Any]:
     """The row that a line of such a file holds. Any other record is a row already."""
-    is_entry = record.keys() - {"line", "row", _CHECKSUM} == {"reason", "values"}
-    return record["values"] if is_entry and isinstance(record["values"], dict) else record
+    row = record.get("values")
+    is_entry = isinstance(row, dict) and record.keys() - {"line", "row", _CHECKSUM} == _ENTRY_KEYS
+    return row if is_entry else record  # type: ignore[return-value]
 
 
 def _signed(entry: str) -> str:

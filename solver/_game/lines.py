@@ -19,6 +19,7 @@ from cnsolve._game.rules import (
     player_to_move,
     shape_of,
 )
+from cnsolve._game.validation import verdicts
 from cnsolve._jit.decorators import inline, kernel, subroutine
 from cnsolve._jit.records import Int64s, widened
 
@@ -43,9 +44,21 @@ def replay(geometry: Geometry, lines: Lines) -> tuple[Boards, Int64s, Int64s]:
 
     Returns the boards, how many moves were played on each, and the winner of each or 0.
     """
+    if len(lines) == 1:
+        return _replayed(geometry, lines, stop_at_wins=True)
+    # Looking for a win after each move is most of the work, and few games have one.
+    boards, played, winners = _replayed(geometry, lines, stop_at_wins=False)
+    won = verdicts(geometry, boards) != 0
+    boards[won], played[won], winners[won] = _replayed(geometry, lines[won], stop_at_wins=True)
+    return boards, played, winners
+
+
+def _replayed(
+    geometry: Geometry, lines: Lines, stop_at_wins: bool
+) -> tuple[Boards, Int64s, Int64s]:
     boards = np.zeros((len(lines), geometry.cells), np.int8)
     played, winners = np.zeros(len(lines), np.int64), np.zeros(len(lines), np.int64)
-    _replay_all(shape_of(geometry), lines, boards, played, winners)
+    _replay_all(shape_of(geometry), lines, stop_at_wins, boards, played, winners)
     return boards, played, winners
 
 
@@ -87,7 +100,7 @@ def _set_up_all(shape: Shape, lines: Lines, boards: Boards) -> None:
 
 @kernel
 def _replay_all(
-    shape: Shape, lines: Lines, boards: Boards, played: Int64s, winners: Int64s
+    shape: Shape, lines: Lines, stop_at_wins: bool, boards: Boards, played: Int64s, winners: Int64s
 ) -> None:
     for index in range(len(lines)):
         board = boards[index]
@@ -96,6 +109,7 @@ def _replay_all(
             if not 0 <= column < shape.width or not has_room(board, column):
                 break
             played[index] += 1
-            if completes_line(shape, board, drop(shape, board, column, player), player):
+            cell = drop(shape, board, column, player)
+            if stop_at_wins and completes_line(shape, board, cell, player):
                 winners[index] = player
                 break

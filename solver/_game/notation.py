@@ -44,7 +44,7 @@ def written_columns(geometry: Geometry, moves: str) -> list[int]:
 
 def is_comment(line: str) -> bool:
     """Whether a line is a # comment. A spreadsheet error such as #REF! is a bad row instead."""
-    return bool(_COMMENT.match(line))
+    return "#" in line and bool(_COMMENT.match(line))
 
 
 def bare_text(cell: str, zero_based: bool) -> str:

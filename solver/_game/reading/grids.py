@@ -9,6 +9,8 @@ from cnsolve._support.errors import PositionError
 
 Grid = list[list[str]]
 """Cells as they were typed, line by line. A flat board is one line."""
+Written = tuple[tuple[str, ...], int]
+"""The cells of a whole board, and the length of its lines; 0 if it is flat."""
 
 _PUNCTUATION = str.maketrans(dict.fromkeys(",;|[](){}'\"", " ") | {"\ufe0f": None})
 _PRINTOUT = re.compile(r"[a-z.]+\(\s*(\[.*\])[^\]]*\)", re.DOTALL)
@@ -38,22 +40,24 @@ def grid_in(geometry: Geometry, text: str) -> Grid | None:
         return [_cells(row, geometry.width if rows[1:] else geometry.cells) for row in rows]
 
     cells = _cells(text, geometry.cells)
-    symbols = set(map(symbol, set(cells)))
+    typed = set(cells)
     # Three columns cannot hold more moves than this, so it is a board with some cells missing.
-    is_too_long = len(cells) > 3 * geometry.height and not symbols <= set("123456789")
-    is_grid = len(symbols) <= 3 and (len(cells) == geometry.cells or is_too_long)
+    is_long = len(cells) == geometry.cells or (
+        len(cells) > 3 * geometry.height and not typed <= set("123456789")
+    )
+    is_grid = is_long and (len(typed) <= 3 or len(set(map(symbol, typed))) <= 3)
     return [cells] if is_grid or not text.strip(".xo \t") else None
 
 
-def flat_cells(geometry: Geometry, grid: Grid) -> tuple[list[str], int]:
-    """The cells of a grid that has the board's size, and the length of its lines or 0."""
+def flat_cells(geometry: Geometry, grid: Grid) -> Written:
+    """Raises an error unless the grid has the board's size."""
     lengths = set(map(len, grid))
     cells = grid[0] if len(grid) == 1 else [cell for line in grid for cell in line]
     if len(cells) == geometry.cells:
         if len(grid) == 1:
-            return cells, 0
+            return tuple(cells), 0
         if lengths in ({geometry.width}, {geometry.height}):
-            return cells, len(grid[0])
+            return tuple(cells), len(grid[0])
     if len(grid) == 1:
         raise PositionError(f"this has {len(cells)} cells, but {geometry} has {geometry.cells}")
     if len(grid) != geometry.height:

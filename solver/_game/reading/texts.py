@@ -12,7 +12,7 @@ from cnsolve._game import notation
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.lines import blank_lines, replay
 from cnsolve._game.reading.choosing import choose_spelling
-from cnsolve._game.reading.grids import flat_cells, grid_in
+from cnsolve._game.reading.grids import Written, flat_cells, grid_in
 from cnsolve._game.reading.links import is_link, link_columns
 from cnsolve._game.reading.rows import Rows
 from cnsolve._game.reading.spelling import Cells, Reading, Spelling, symbol
@@ -24,9 +24,8 @@ from cnsolve._support.progress import notices
 MISSING = "the position is missing; write - for the empty board"
 
 Game = list[int]
-Written = tuple[list[str], int]
-"""A board's cells as they were typed, and the length of its lines or 0."""
 
+_PLAIN_CELLS = ".xob012"
 _FROM_ONE = str.maketrans("012345678", "123456789")
 
 
@@ -90,6 +89,8 @@ def _meaning(reading: Reading, text: str) -> Game | Written:
         raise PositionError(MISSING)
     if text == notation.EMPTY_BOARD:
         return []
+    if len(text) == geometry.cells and geometry.width > 3 and not text.strip(_PLAIN_CELLS):
+        return tuple(text), 0  # The commonest form of cells need not pass the tests below.
     if is_link(text):
         return link_columns(geometry, text)
     if (columns := square_columns(geometry, text)) is not None:
