@@ -3,8 +3,8 @@
 import re
 import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,7 +26,7 @@ _ARRAY_OF_ROWS = re.compile(r"""\[\s*([{["]|$)""")
 class Source:
     """One file that can be read again and again, or the Parquet files of a folder."""
 
-    def __init__(self, name: str, files: list[Path], scratch: Path) -> None:
+    def __init__(self, name: str, files: list[Path], scratch: Callable[[], Path]) -> None:
         self.name, self.files, self._scratch = name, files, scratch
         self._first_seen = self._versions()
 
@@ -56,7 +56,7 @@ class Source:
         if self.is_npy:
             return open_npy(path, name)
         if self._starts_with(b"PK\x03\x04"):
-            return open_npz(path, name, self._scratch)
+            return open_npz(path, name, self._scratch())
         with opened_text(path, name) as file:
             first, _, rest = file.read(2 * MAX_LINE_CHARACTERS).strip().partition("\n")
         suffixes = {each.lower() for each in path.suffixes}
@@ -79,12 +79,15 @@ class Source:
 def source_at(where: PathLike) -> Iterator[Source]:
     """Stdin and pipes are copied aside first, since every input is read more than once."""
     path, is_stdin = Path(where), str(where) == STDIN
-    with TemporaryDirectory() as folder:
-        scratch = Path(folder)
+    with ExitStack() as stack:
+
+        def scratch() -> Path:
+            return Path(stack.enter_context(TemporaryDirectory()))
+
         if not is_stdin and (path.is_file() or path.is_dir() or not path.exists()):
             yield Source(str(path), dataset_files(path), scratch)
             return
-        copy = scratch / "input"
+        copy = scratch() / "input"
         with copy.open("wb") as target:
             if is_stdin:
                 shutil.copyfileobj(sys.stdin.buffer, target)

@@ -79,6 +79,7 @@ def _lists_of_cells(geometry: Geometry, column: pa.ChunkedArray) -> Cells | None
     if not is_board or geometry.width <= 3 or pa.types.is_nested(values.type):
         return None
     codes, symbols = _coded(values)
+    symbols = [each or "." for each in symbols]  # Unlike a blank column, this is no lost cell.
     if len(set(symbols)) > 3:  # Some may be games that fill the board.
         return None
     inner_lengths = np.full(len(column), shape[1] if shape[1:] else 0)

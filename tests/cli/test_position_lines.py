@@ -1,10 +1,12 @@
 import io
 import random
 
+import numpy as np
 import pytest
 from data_support import read_table
 
 from cnsolve import Geometry, Position, PositionError, data
+from cnsolve._game.reading.spelling import Reading
 from cnsolve.cli._input.position_lines import LineReader
 
 PIECES = [
@@ -27,8 +29,12 @@ class Pipe(io.RawIOBase):
 
 
 def read(file, geometry=None, zero_based=False, check=False):
-    reader = LineReader(geometry or Geometry(), zero_based, check)
-    return [line for batch in reader.batches(io.BufferedReader(file)) for line in batch]
+    reader = LineReader(Reading(geometry or Geometry(), zero_based), check)
+    return [
+        (line.number, line.text, line.moves, None if line.error else board.tolist())
+        for batch in reader.batches(io.BufferedReader(file))
+        for line, board in zip(batch, batch.boards, strict=True)
+    ]
 
 
 def test_any_bytes_give_positions_or_reasons_however_they_arrive():
@@ -40,17 +46,15 @@ def test_any_bytes_give_positions_or_reasons_however_they_arrive():
         try:
             lines = read(io.BytesIO(content), *options)
         except PositionError as error:
-            assert "`zero_based=True`" in str(error)
+            assert "is 0, but columns count from 1" in str(error)
             continue
-        assert [(line.number, line.text, line.position) for line in lines] == [
-            (line.number, line.text, line.position) for line in read(Pipe(content, rng), *options)
-        ]
-        assert lines[-1].number == len(content.splitlines())
-        for line in lines:
-            assert (line.position is None) != (line.error is None)
-            if line.position:
-                assert line.position == Position.parse(line.text, options[0], zero_based=options[1])
-        positions += sum(line.position is not None for line in lines[1:-1])
+        assert lines == read(Pipe(content, rng), *options)
+        assert lines[-1][0] == len(content.splitlines())
+        for _, text, _, board in lines:
+            if board:
+                position = Position.parse(text, options[0], zero_based=options[1])
+                assert board == position.board.tolist()
+        positions += sum(board is not None for *_, board in lines[1:-1])
     assert positions > 30
 
 
@@ -66,6 +70,8 @@ SAME_POSITIONS = [
     "4 4 5 3\n1 1 2\n",
     "4\t4\t5\t3\n1\t1\t2\n",
     "sep=;\nMy games\n\nMOVES\n[4, 4, 5, 3]\n(1,1,2)\n",
+    "d1 d2 e1 c1\na1 a2 b1\n",
+    "?pos=4453\nhttps://example.org/?pos=112\n",
     "Move sequence\n4453\n112\n",
 ]
 
@@ -76,4 +82,36 @@ def test_solve_and_label_read_a_text_file_alike(content, tmp_path):
     path.write_bytes(content.encode())
     labelled = data.label(path, tmp_path / "games.parquet", depth=1, memory="8MB")
     assert read_table(labelled)["moves"].to_pylist() == ["4453", "112"]
-    assert [str(line.position) for line in read(io.BytesIO(content.encode()))] == ["4453", "112"]
+    assert [moves for _, _, moves, _ in read(io.BytesIO(content.encode()))] == ["4453", "112"]
+
+
+def test_a_file_shows_its_spelling_but_a_pipe_goes_by_the_usual_ones():
+    boards = [Position.parse(game).board for game in ("445", "12234", "77")]
+    content = "".join(f"{' '.join(map(str, np.choose(b, [0, 1, -1])))}\n" for b in boards).encode()
+    expected = [board.tolist() for board in boards]
+    assert [board for *_, board in read(io.BytesIO(content))] == expected
+    assert [board for *_, board in read(Pipe(content, random.Random(1)))] == [None] * 3
+    uci = ",".join("bxo"[cell] for cell in boards[0].reshape(6, 7)[::-1].T.flat)
+    usual = f"{uci}\n{Position.from_board(boards[1])}\n77\n".encode()
+    assert [board for *_, board in read(Pipe(usual, random.Random(1)))] == expected
+
+
+def test_lines_that_arrive_together_come_as_one_batch_of_boards():
+    file = io.BufferedReader(io.BytesIO(b"4453\n" * 5000))
+    [batch] = LineReader(Reading(Geometry()), check=False).batches(file)
+    assert batch.boards.shape == (5000, 42)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("position,mask\n1,3\n", "bitboards"),
+        (
+            "30\n" + "77\n" * 9,
+            r"line 1: .*from 1; and counting from 0 breaks 9 of the rows \(line 2",
+        ),
+    ],
+)
+def test_a_file_that_would_be_misread_gets_no_answers(content, message):
+    with pytest.raises(PositionError, match=message):
+        read(io.BytesIO(content.encode()))

@@ -81,6 +81,21 @@ FORMS = {
     "vectors.csv": ("logits\n", lambda row: f'"{row["policy"]}"', {}),
     "vectors.txt": ("", lambda row: " ".join(map(str, row["policy"])), {}),
     "spread.csv": ("", lambda row: ",".join(map(str, row["policy"])), {}),
+    "beside.csv": (
+        "id,p1,p2,p3,p4,p5,p6,p7,moves,value\n",
+        lambda row: f"9,{','.join(map(str, row['policy']))},{row['moves']},0.5",
+        {},
+    ),
+    "decimal-commas.csv": (
+        "p0;p1;p2;p3;p4;p5;p6;note\n",
+        lambda row: ";".join(map(str, row["policy"])).replace(".", ",") + ";a",
+        {},
+    ),
+    "signed-cells.csv": (
+        "".join(f"c{cell}," for cell in range(42)) + "guess\n",
+        lambda r: "".join(f"{(0, -1, 1)[cell]}," for cell in r["board"]) + str(last_best(r) + 1),
+        {"symbols": "0,-1,1"},
+    ),
     "chosen.csv": ("a,b\n", lambda row: f"9,{last_best(row) + 1}", {"prediction_column": "b"}),
     "boards.jsonl": ("", lambda r: json.dumps({"board": r["board"], "policy": r["policy"]}), {}),
 }

@@ -1,5 +1,7 @@
 import gzip
+import io
 import json
+import os
 import random
 
 import numpy as np
@@ -9,8 +11,11 @@ import pytest
 from data_support import TINY, InterruptedRunError, generate, interrupt_at, read_rows, read_table
 from support import known_answers
 
-from cnsolve import UNPLAYABLE, CnsolveError, DatasetError, OptionError, Position, data
-from cnsolve.data._reading import delimited
+from cnsolve import UNPLAYABLE, CnsolveError, DatasetError, Geometry, OptionError, Position, data
+from cnsolve._game.reading.spelling import Reading
+from cnsolve.data._reading import table as reading_table
+from cnsolve.data._reading.files import source_at
+from cnsolve.data._reading.positions import PositionReader
 
 GAMES = ["4453", "1122337", "44", "7654321"]
 BOARDS = [Position.parse(game).board.tolist() for game in GAMES]
@@ -24,6 +29,17 @@ def each_game(form):
     return lines(
         *(form.format(game, n=n, commas=",".join(game)) for n, game in enumerate(GAMES, 1))
     )
+
+
+def saved(save, *arrays, **named):
+    file = io.BytesIO()
+    save(file, *arrays, **named)
+    return file.getvalue()
+
+
+def cell_rows(header, form="{}"):
+    rows = zip(GAMES, BOARDS, strict=True)
+    return lines(header, *(form.format(",".join(map(str, b)), len(g), g) for g, b in rows))
 
 
 def uci(board, separator=","):
@@ -47,6 +63,7 @@ def label(tmp_path):
     return run
 
 
+CELL_HEADER = ",".join(f"f{cell}" for cell in range(1, 43))
 UCI_HEADER = ",".join(f"{column}{row}" for column in "abcdefg" for row in range(1, 7))
 
 SAME_POSITIONS = {
@@ -90,6 +107,31 @@ SAME_POSITIONS = {
         "took": pa.array([1] * 4, pa.duration("ns")),
         "note": pa.array(GAMES, pa.string_view()),
     },
+    "squares.txt": lines("d1d2e1c1", *GAMES[1:]),
+    "heading.csv": "c1\n" + each_game("{}"),
+    "pandas-cells.csv": cell_rows("," + ",".join(map(str, range(42))), "7,{}"),
+    "pandas-series.csv": ",0\n" + each_game("{n},{}"),
+    "counted-cells.csv": cell_rows(f"{CELL_HEADER},moves", "{},{}"),
+    "long-games.csv": cell_rows(f"{CELL_HEADER},moves", "{},35"),
+    "counted-games.csv": lines("moves,game", *(f"{len(game)},{game}" for game in GAMES)),
+    "counted-boards.jsonl": lines(
+        *(json.dumps({"moves": 42 - b.count(0), "board": b}) for b in BOARDS)
+    ),
+    "player-first.csv": cell_rows(f"player,{CELL_HEADER}", "1,{}"),
+    "decimal-commas.csv": lines(*(";".join(f"{cell},0" for cell in board) for board in BOARDS)),
+    "savetxt.txt": saved(np.savetxt, BOARDS),
+    "legal-mask.csv": "position,mask\n" + each_game("{},1111111"),
+    "array.json": json.dumps([{"moves": game} for game in GAMES], indent=2),
+    "strings.json": json.dumps(GAMES),
+    "numbers.json": json.dumps(list(map(int, GAMES))),
+    "games.npy": saved(np.save, GAMES),
+    "fortran.npy": saved(np.save, np.asfortranarray(BOARDS, ">f4")),
+    "records.npy": saved(
+        np.save, np.array([(g, 1j) for g in GAMES], [("game", "U9"), ("z", "c8")])
+    ),
+    "arrays.npz": saved(
+        np.savez_compressed, x=np.reshape(BOARDS, (4, 6, 7, 1)), y=[0, 1, 1, 0], v=2
+    ),
     "either.parquet": {"moves": [None, *GAMES[1:]], "board": BOARDS},
 }
 
@@ -147,7 +189,7 @@ def test_column_chooses_by_name_or_number(label):
 @pytest.mark.parametrize(
     ("name", "content", "options", "message"),
     [
-        ("in.txt", "44\n\n48\n9\n", {}, r"line 3: move 2 is '8'.*1 more.*`skip_invalid=True`"),
+        ("in.txt", "44\n\n48\n9\n4\n", {}, r"line 3: move 2 is '8'.*1 more.*`skip_invalid=True`"),
         ("in.txt", "44x3\n44\n", {}, "line 1: move 3"),
         ("in.txt", "44\n47\n330\n", {"skip_invalid": True}, "line 3: .*`zero_based=True`"),
         ("in.csv", "moves\n4.45E+17\n", {}, "line 2: .*rounding"),
@@ -161,7 +203,27 @@ def test_column_chooses_by_name_or_number(label):
         ("in.csv", "id,game\n1,4.45E+17\n", {}, "found no positions"),
         ("in.txt", "44\n#REF!\n", {}, "line 2: move 1 is '#'"),
         ("in.csv", "moves\n3333.0\n", {"zero_based": True}, "rounding"),
-        ("in.json", '[{"moves": "44"}]', {}, "one JSON array"),
+        ("in.json", '[{"moves": "44"}, {"moves"', {}, "row 2: this is not an item of a JSON"),
+        ("in.json", '[\n"44"] 7', {}, "goes on after"),
+        ("in.txt", "44\n48\n9\n", {"skip_invalid": True}, r"line 2: .*2 of 3 rows are bad.$"),
+        ("in.txt", "#N/A\n44\n45\n", {}, "line 1: "),
+        ("in.txt", "NaN\n44\n45\n", {}, "line 1: "),
+        ("in.txt", "d1d3e1\n44\n45\n", {}, "line 1: move 2 is d3"),
+        ("in.csv", "#REF!,win\n4453,win\n4455,win\n", {}, "line 1: "),
+        ("in.csv", "position,mask\n1,129\n1,3\n", {"column": "position"}, "bitboards"),
+        ("in.csv", "red_bitboard,yellow_bitboard\n2177,16\n", {}, "bitboards"),
+        ("in.csv", "a,moves\n" + "a,0\na,1\na,-1\n" * 9, {}, "from 1; and counting from 0 breaks"),
+        ("in.parquet", {"moves": np.float32([44531236])}, {}, "rounding"),
+        ("in.npy", saved(np.save, np.array([{}])), {}, "Python objects"),
+        ("in.npy", saved(np.save, BOARDS)[:-9], {}, "damaged"),
+        ("in.npz", saved(np.savez, BOARDS)[:-9], {}, "damaged"),
+        ("in.csv", lines(*(",".join(map(str, [0] * 7 + b)) for b in BOARDS)), {}, "49 columns"),
+        (
+            "in.csv",
+            lines(*(",".join(map(str, b)) for b in BOARDS)),
+            {"column": "3"},
+            "single cells",
+        ),
         ("in.csv", "moves\n", {}, "has no rows"),
         ("in.csv", "", {}, "has no rows"),
         ("in.csv", "moves\n44\n".encode("utf-16"), {}, "not UTF-8"),
@@ -169,7 +231,7 @@ def test_column_chooses_by_name_or_number(label):
         ("in.csv.gz", b"moves\n", {}, "not a gzip file"),
         ("in.txt", "4" * 70_000, {}, "at most 65,536"),
         ("in.data", lines(uci(BOARDS[0]), uci(BOARDS[0])[:-1] + "x"), {}, "line 2: a disc floats"),
-        ("in.data", lines(uci(BOARDS[0]), uci(BOARDS[0])[:-1] + "?"), {}, "line 2: a cell is"),
+        ("in.data", lines(uci(BOARDS[0]), uci(BOARDS[0])[:-1] + "?"), {}, "line 2: a cell is '.'"),
         ("in.jsonl", '{"moves": "44"}\n{"moves"\n', {}, "line 2: this is not JSON"),
         ("in.jsonl", '{"moves": 33}\n', {"zero_based": True}, "leading zeros"),
         ("in.parquet", b"moves\n", {}, "not a Parquet file"),
@@ -188,7 +250,9 @@ def test_what_cannot_be_read_safely_is_explained(label, tmp_path, name, content,
 def test_skip_invalid_sets_bad_rows_aside(label, tmp_path, caplog):
     table = label("in.csv", "id,moves\n1,44\n2,48\n3,45\n", skip_invalid=True)
     assert table["id"].to_pylist() == ["1", "3"]
-    assert json.loads((tmp_path / "out.invalid.jsonl").read_text()) == {
+    entry = json.loads((tmp_path / "out.invalid.jsonl").read_text())
+    assert entry.pop("checksum")
+    assert entry == {
         "line": 3,
         "reason": "move 2 is '8', but the columns are 1 to 7",
         "values": {"id": "2", "moves": "48"},
@@ -196,14 +260,87 @@ def test_skip_invalid_sets_bad_rows_aside(label, tmp_path, caplog):
     assert "out.invalid.jsonl: 1" in caplog.text
 
 
+def test_only_our_own_unedited_file_of_bad_rows_is_replaced_or_removed(label, tmp_path):
+    first, second = tmp_path / "out.invalid.jsonl", tmp_path / "out.invalid-2.jsonl"
+    label("in.txt", "44\n48\n45\n", skip_invalid=True)
+    label("in.txt", "44\n45\n")
+    assert not first.exists()
+
+    label("in.txt", "44\n48\n45\n49\n", skip_invalid=True)
+    mended = first.read_text().replace('"48"', '"47"')
+    assert label(first.name, mended, skip_invalid=True)["moves"].to_pylist() == ["47"]
+    assert first.read_text() == mended and '"49"' in second.read_text()
+    label("in.txt", "44\n", skip_invalid=True)
+    assert first.read_text() == mended and not second.exists()
+
+
+def test_an_unedited_file_of_bad_rows_is_safe_as_an_input(label, tmp_path):
+    label("in.txt", "44\n48\n45\n", skip_invalid=True)
+    path = tmp_path / "out.invalid.jsonl"
+    wider = label(path.name, path.read_text(), geometry=Geometry(8, 6), skip_invalid=True)
+    assert wider["moves"].to_pylist() == ["48"] and path.exists()
+
+
+@pytest.mark.parametrize("name", ["in.txt", "in.jsonl", "in.npy"])
+def test_an_input_cut_short_while_it_is_read_is_an_error(label, tmp_path, name):
+    def cut(stage, done, total):
+        if stage == "reading":
+            os.truncate(tmp_path / name, 60_000)
+
+    content = saved(np.save, [44] * 40_000) if name == "in.npy" else "4453\n" * 40_000
+    with pytest.raises(DatasetError, match=r"changed while|damaged"):
+        label(name, content, progress=cut)
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+@pytest.mark.parametrize("name", ["in.csv", "in.jsonl", "in.json", "in.npz"])
+def test_wide_rows_come_in_chunks_of_a_few_megabytes(tmp_path, name):
+    rows = [{"moves": "44", "note": "n" * 50_000}] * 240
+    content = {
+        "in.csv": lambda: lines("moves,note", *(",".join(row.values()) for row in rows)).encode(),
+        "in.jsonl": lambda: lines(*map(json.dumps, rows)).encode(),
+        "in.json": lambda: json.dumps(rows).encode(),
+        "in.npz": lambda: saved(np.savez, moves=["44"] * 240, note=[b"n" * 50_000] * 240),
+    }
+    (tmp_path / name).write_bytes(content[name]())
+    with source_at(tmp_path / name) as source:
+        chunks = [chunk.rows for chunk, _ in PositionReader.open(source, Reading(Geometry()))]
+    assert sum(map(len, chunks)) == 240
+    assert max(chunk.nbytes for chunk in chunks) < 5_000_000
+
+
+def test_other_columns_survive_whatever_their_type(label, tmp_path):
+    theirs = {
+        "pair": pa.array([[1, 2], [3, 4], None], pa.list_(pa.int8(), 2)),
+        "event": pa.array([{"at": 1}] * 3, pa.struct([("at", pa.timestamp("ns"))])),
+    }
+    table = label("in.parquet", {"moves": ["44", "48", "45"], **theirs}, skip_invalid=True)
+    assert table["pair"].to_pylist() == [[1, 2], None]
+    assert table["event"].combine_chunks() == theirs["event"][:2]
+    assert "00:00:00.000000001" in (tmp_path / "out.invalid.jsonl").read_text()
+
+
+def test_a_hive_folder_keeps_its_partition_columns(tmp_path):
+    table = pa.table({"moves": GAMES, "ply": [4, 7, 2, 7], "by": ["a b", "a/b", None, "007"]})
+    pq.write_to_dataset(table, tmp_path / "hive", partition_cols=["ply", "by"])
+    labelled = read_table(data.label(tmp_path / "hive", tmp_path / "out.parquet", depth=1))
+    kept = labelled.select(["input_moves", "input_ply", "by"]).rename_columns(table.column_names)
+    assert kept.sort_by("moves").to_pylist() == table.sort_by("moves").to_pylist()
+
+
+def test_real_moves_beside_cells_are_kept_however_short(label):
+    board = ",".join(map(str, BOARDS[2]))
+    assert label("in.csv", f"{CELL_HEADER},moves\n{board},44\n")["moves"].to_pylist() == ["44"]
+
+
 def test_no_row_of_a_garbled_file_is_lost_in_silence(label, tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "CHUNK_ROWS", 7)
+    monkeypatch.setattr(reading_table, "CHUNK_ROWS", 7)
     rng = random.Random(3)
     for _ in range(10):
         garbled = [
             "9" + "".join(rng.choices("12348x,; [.é", k=rng.randrange(9))) for _ in range(20)
         ]
-        rows = [f"{n},{rng.choice([text, '4453'])}" for n, text in enumerate(garbled)]
+        rows = [f"{n},{text if n % 3 == 1 else 4453}" for n, text in enumerate(garbled)]
         kept = label("in.csv", lines("id,moves", *rows), skip_invalid=True)
         set_aside = (tmp_path / "out.invalid.jsonl").read_text().splitlines()
         ids = kept["id"].to_pylist() + [json.loads(each)["values"]["id"] for each in set_aside]

@@ -69,6 +69,19 @@ def test_observations_convert_back_singly_and_in_batches(one_file):
         data.from_pettingzoo(data.to_openspiel(boards))
 
 
+def test_observations_of_either_player(one_file):
+    boards = next(one_file.batches(50))["board"]
+    movers = data.to_pettingzoo(boards)["observation"]
+    waiting = {"observation": movers[..., ::-1], "action_mask": np.zeros((50, 7))}
+    assert np.array_equal(data.from_pettingzoo(waiting), boards)
+    assert np.array_equal(data.from_pettingzoo(waiting["observation"], waiting=True), boards)
+    own, other = np.moveaxis(movers[:, ::-1], -1, 0)
+    for planes, is_waiting in (((other, own), False), ((own, other), True)):
+        tensor = np.stack([*planes, 1 - own - other], axis=1)
+        found = data.from_openspiel(tensor, egocentric=True, waiting=is_waiting)
+        assert np.array_equal(found, boards)
+
+
 def test_against_pettingzoo():
     environment = pytest.importorskip("pettingzoo.classic.connect_four_v3").env()
     for position, column in random_games():
@@ -77,6 +90,10 @@ def test_against_pettingzoo():
         theirs = environment.last()[0]
         np.testing.assert_equal(data.to_pettingzoo(position.board), theirs)
         assert np.array_equal(data.from_pettingzoo(theirs), position.board)
+        waiting = environment.observe(environment.agents[2 - position.player])
+        assert np.array_equal(data.from_pettingzoo(waiting), position.board)
+        planes = waiting["observation"]
+        assert np.array_equal(data.from_pettingzoo(planes, waiting=True), position.board)
         environment.step(column)
 
 
@@ -88,6 +105,18 @@ def test_against_openspiel():
         theirs = state.observation_tensor()
         assert data.to_openspiel(position.board).ravel().tolist() == theirs
         assert np.array_equal(data.from_openspiel(theirs), position.board)
+        state.apply_action(column)
+
+
+def test_against_egocentric_openspiel():
+    game = pytest.importorskip("pyspiel").load_game("connect_four", {"egocentric_obs_tensor": True})
+    for position, column in random_games():
+        if position.ply == 0:
+            state = game.new_initial_state()
+        for player in (1, 2):
+            theirs, waiting = state.observation_tensor(player - 1), player != position.player
+            board = data.from_openspiel(theirs, egocentric=True, waiting=waiting)
+            assert np.array_equal(board, position.board)
         state.apply_action(column)
 
 

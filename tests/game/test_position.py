@@ -55,7 +55,7 @@ def test_wide_boards_and_counting_from_zero():
         ("445312671234567000", Geometry(), "rounding"),
         ("12", WIDE, "the moves [1,2] or the moves [12]"),
         ("[1,1,2,2]", Geometry(2, 2), "the grid XX/OO or the moves [1,1,2,2]"),
-        ("X./..", Geometry(2, 2), "floats"),
+        ("X../.O./...", Geometry(3, 3), "floats"),
         ("../XX", Geometry(2, 2), "as many discs"),
         ("OO/XX", Geometry(2, 2, 2), "both players"),
         ("XXX.OO.O", Geometry(8, 1, 3), "after a win"),

@@ -15,6 +15,7 @@ Written = tuple[tuple[str, ...], int]
 _PUNCTUATION = str.maketrans(dict.fromkeys(",;|[](){}'\"", " ") | {"\ufe0f": None})
 _PRINTOUT = re.compile(r"[a-z.]+\(\s*(\[.*\])[^\]]*\)", re.DOTALL)
 """Such as array([0, 1], dtype=int8)."""
+_QUOTED_BLANK = re.compile(r"""(?<=[\[,\s])(' ?'|" ?")(?=[\],\s])""")
 _NESTED = re.compile(r"[\[(]\s*[\[(]")
 _INNER_LIST = re.compile(r"[\[(]([^\[\]()]*)[\])]")
 _ONE_LIST = re.compile(r"\[[^\[\]]*\]")
@@ -31,6 +32,8 @@ def grid_in(geometry: Geometry, text: str) -> Grid | None:
     """The cells of lower-case text, or None if it does not look like cells."""
     if text.endswith(")") and (printout := _PRINTOUT.fullmatch(text)):
         text = printout[1]
+    if text.startswith("[") and ("'" in text or '"' in text):
+        text = _QUOTED_BLANK.sub(".", text)
     if _NESTED.match(text):
         return [_cells(each, geometry.width) for each in _INNER_LIST.findall(text)]
     if ("\n" in text or "\r" in text) and not _ONE_LIST.fullmatch(text):
