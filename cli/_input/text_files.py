@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 
-from cnsolve._game.notation import bare_text, is_comment
+from cnsolve._game.notation import TOO_LONG, bare_text, is_comment
 from cnsolve._support.errors import PositionError
 from cnsolve._support.limits import MAX_LINE_CHARACTERS
 
@@ -42,7 +42,7 @@ def one_position(file: str, zero_based: bool) -> str:
     with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as source:
         content = source.read(4 * MAX_LINE_CHARACTERS + 1).decode("utf-8-sig", "replace")
     if len(content) > MAX_LINE_CHARACTERS:
-        raise PositionError(f"a position is at most {MAX_LINE_CHARACTERS:,} characters long")
+        raise PositionError(TOO_LONG)
     if "\0" in content or "\ufffd" in content:
         raise PositionError(NOT_TEXT)
     lines = [line.rstrip(",;") for line in content.splitlines() if not is_blank(line)]

@@ -19,6 +19,7 @@ from cnsolve.data._reading.values import read_cell_columns, read_values
 MOVES_NAMES = ("moves", "move_string", "move_sequence", "sequence", "position")
 BOARD_NAMES = ("board", "grid")
 
+_LONGEST_SYMBOL = 40
 _LONGEST_COUNT = 3
 """In characters. Counters and scores can pass for games as short as this."""
 
@@ -42,7 +43,10 @@ class ColumnFinder:
     def __init__(self, table: Table, reading: Reading) -> None:
         self._table, self._reading, self._geometry = table, reading, reading.geometry
         self._sample = table.sample()
-        self._symbols = {name: [*map(symbol, texts)] for name, texts in self._sample.items()}
+        self._symbols = {
+            name: [symbol(text[:_LONGEST_SYMBOL]) for text in texts]
+            for name, texts in self._sample.items()
+        }
 
     def given(self, column: str) -> PositionColumns:
         first, cells = self._table.column(column), self._geometry.cells

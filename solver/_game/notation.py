@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._support.errors import PositionError
+from cnsolve._support.limits import MAX_LINE_CHARACTERS
 
 EMPTY_BOARD = "-"
 SYMBOLS = ".XO"
 SPREADSHEET_DIGITS = 15
 """The digits of a number that a spreadsheet or a float keeps."""
 SPREADSHEET_ERROR = "#([A-Z/0]+[!?]|N/A)"
+TOO_LONG = f"a position is at most {MAX_LINE_CHARACTERS:,} characters long"
 BITBOARDS = "these are bitboards, whose layout differs between programs; write moves or cells"
 
 _SEPARATORS = re.compile(r"\s*[,;]\s*|\s+")
@@ -85,16 +87,16 @@ def split_moves(geometry: Geometry, text: str, zero_based: bool) -> list[list[st
 def read_columns(geometry: Geometry, moves: list[str], zero_based: bool) -> list[int]:
     """The 0-based columns that the moves name. A letter is a number from 10 up."""
     first = int(not zero_based)
-    numbers = [
-        int(move, 36 if move.isalpha() else 10) if _COLUMN.fullmatch(move) else -1 for move in moves
-    ]
-    for index, number in enumerate(numbers):
+    columns = []
+    for move in moves:
+        number = int(move, 36 if move.isalpha() else 10) if _COLUMN.fullmatch(move) else -1
         if not first <= number < geometry.width + first:
             raise PositionError(
-                f"move {index + 1} is {moves[index][:20]!r}, "
+                f"move {len(columns) + 1} is {move[:20]!r}, "
                 f"but the columns are {first} to {geometry.width - 1 + first}"
             )
-    return [number - first for number in numbers]
+        columns.append(number - first)
+    return columns
 
 
 def illegal_move(

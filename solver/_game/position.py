@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from cnsolve._game import boards, lines, notation, rules, validation
 from cnsolve._game.geometry import STANDARD, Geometry
 from cnsolve._support.errors import OptionError, PositionError
-from cnsolve._support.limits import MAX_LINE_CHARACTERS
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,8 +46,6 @@ class Position:
 
         `cells`, `symbols` and `relative` say how a grid is spelled, where the rules cannot tell.
         """
-        if len(text) > MAX_LINE_CHARACTERS:
-            raise PositionError(f"a position is at most {MAX_LINE_CHARACTERS:,} characters long")
         text = text.strip()
         if cells is None and symbols is None and notation.is_plain_game(geometry, text):
             [moves] = notation.split_moves(geometry, text, zero_based=True)

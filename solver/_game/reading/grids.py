@@ -35,7 +35,10 @@ def grid_in(geometry: Geometry, text: str) -> Grid | None:
     if text.startswith("[") and ("'" in text or '"' in text):
         text = _QUOTED_BLANK.sub(".", text)
     if _NESTED.match(text):
-        return [_cells(each, geometry.width) for each in _INNER_LIST.findall(text)]
+        lists = _INNER_LIST.findall(text)
+        if len(lists) == geometry.cells > max(geometry.width, geometry.height):
+            return [_cells(" ".join(lists), geometry.cells)]  # An image with one channel.
+        return [_cells(each, geometry.width) for each in lists]
     if ("\n" in text or "\r" in text) and not _ONE_LIST.fullmatch(text):
         return _drawn_rows(geometry, text)
     if "/" in text:
@@ -80,7 +83,8 @@ def _cells(text: str, expected: int) -> list[str]:
     joined = "".join(words)
     if len(words) > 1 and (len(joined) != expected or re.search(r"-1|[0-9]\.0|\.[0-9]+e", joined)):
         return words
-    return re.findall("-1|.", joined) if "-1" in joined and "0" in joined else list(joined)
+    has_minus_one = "-1" in joined and ("0" in joined or len(joined) != expected)
+    return re.findall("-1|.", joined) if has_minus_one else list(joined)
 
 
 def _drawn_rows(geometry: Geometry, text: str) -> Grid:

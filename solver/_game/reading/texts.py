@@ -19,6 +19,7 @@ from cnsolve._game.reading.spelling import Cells, Reading, Spelling, symbol
 from cnsolve._game.reading.squares import square_columns
 from cnsolve._game.rules import Boards
 from cnsolve._support.errors import PositionError, ZeroMoveError
+from cnsolve._support.limits import MAX_LINE_CHARACTERS
 from cnsolve._support.progress import notices
 
 MISSING = "the position is missing; write - for the empty board"
@@ -87,6 +88,8 @@ def _meaning(reading: Reading, text: str) -> Game | Written:
     geometry = reading.geometry
     if not text:
         raise PositionError(MISSING)
+    if len(text) > MAX_LINE_CHARACTERS:
+        raise PositionError(notation.TOO_LONG)
     if text == notation.EMPTY_BOARD:
         return []
     if len(text) == geometry.cells and geometry.width > 3 and not text.strip(_PLAIN_CELLS):
