@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from cnsolve._game.notation import BITBOARDS, bare_text
-from cnsolve._game.reading.choosing import choose_spelling, refusal_of_zero
+from cnsolve._game.reading.choosing import choose_spellings, refusal_of_zero
 from cnsolve._game.reading.rows import Rows
 from cnsolve._game.reading.spelling import Reading, Spelling
 from cnsolve._game.reading.texts import MISSING, read_texts
@@ -105,9 +105,9 @@ class LineReader:
             for row in rows.zero_moves():
                 from_zero = replace(self, reading=replace(self.reading, zero_based=True))
                 raise refusal_of_zero(rows.message(row), again(from_zero))
-        chosen = choose_spelling(self.reading, again(self))
+        spellings = choose_spellings(self.reading, again(self))
         file.seek(start)
-        return [chosen] if chosen else self.reading.usual
+        return spellings
 
     def _read(self, batch: Numbered) -> _Batch:
         numbers, texts = [number for number, _ in batch], [text for _, text in batch]

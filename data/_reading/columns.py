@@ -102,12 +102,11 @@ class ColumnFinder:
         usual, others = [], []
         for name in names:
             rows = read_values(self._reading, [text for text in self._sample[name] if text])
-            fits_some_spelling = Evidence(self._reading, [rows], self._reading.usual).fits()
             rows.spell(self._reading.usual)
             bad = sum(not isinstance(fault, ZeroMoveError) for fault in rows.faults.values())
             if 2 * bad <= len(rows.moves) > 0:
                 usual.append(name)
-            elif fits_some_spelling:
+            elif Evidence(self._reading, [rows], self._reading.usual).fits():
                 others.append(name)
         return usual or others
 

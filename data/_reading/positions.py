@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from cnsolve._game.reading.choosing import choose_spelling, refusal_of_zero
+from cnsolve._game.reading.choosing import choose_spellings, refusal_of_zero
 from cnsolve._game.reading.rows import Rows
 from cnsolve._game.reading.spelling import Reading, Spelling
 from cnsolve._game.reading.texts import MISSING
@@ -68,10 +68,9 @@ class PositionReader:
         usual = self.reading.usual[:: -1 if self.columns.are_cells else 1]
         batches = map(self._unspelled, self.table.chunks())
         try:
-            chosen = choose_spelling(self.reading, batches, self.table.name, usual)
+            return choose_spellings(self.reading, batches, self.table.name, usual)
         except PositionError as error:
             raise DatasetError(str(error)) from None
-        return [chosen] if chosen else usual
 
     def _unspelled(self, chunk: Chunk) -> Rows:
         names = self.columns.names

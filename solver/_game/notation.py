@@ -87,7 +87,7 @@ def split_moves(geometry: Geometry, text: str, zero_based: bool) -> list[list[st
 def read_columns(geometry: Geometry, moves: list[str], zero_based: bool) -> list[int]:
     """The 0-based columns that the moves name. A letter is a number from 10 up."""
     first = int(not zero_based)
-    columns = []
+    columns: list[int] = []
     for move in moves:
         number = int(move, 36 if move.isalpha() else 10) if _COLUMN.fullmatch(move) else -1
         if not first <= number < geometry.width + first:

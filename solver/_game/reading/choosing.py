@@ -103,16 +103,16 @@ class Evidence:
         return [trial for trial in self.trials if 2 * (trial.good + self._games) >= self.rows]
 
 
-def choose_spelling(
+def choose_spellings(
     reading: Reading, batches: Iterable[Rows], name: str = "", usual: list[Spelling] | None = None
-) -> Spelling | None:
-    """The spelling of an input's cells; None if it has none, or if the user has said it all."""
-    if reading.order and reading.symbols:
-        return None
+) -> list[Spelling]:
+    """The one spelling of an input's cells; or the usual ones, if no cells were seen."""
     usual, prefix = usual or reading.usual, f"{name}: " if name else ""
+    if reading.order and reading.symbols:
+        return usual
     evidence = Evidence(reading, batches, usual)
     if not evidence.trials:
-        return None
+        return usual
     fits, plain, [closest] = evidence.fits(), evidence.plain_fits(), evidence.closest()
 
     if usual_fits := [each for each in fits if each.spelling in usual]:
@@ -123,11 +123,11 @@ def choose_spelling(
                 prefix,
                 closest.spelling.arguments(),
             )
-        return chosen.spelling
+        return [chosen.spelling]
     # With the players swapped, the cells fit too, unless enough rows show who began.
     is_one_order = len({each.spelling.order for each in fits}) == 1
     if is_one_order and len(plain) == 1 and (reading.symbols or _began_as_usual(plain[0].spelling)):
-        return plain[0].spelling
+        return [plain[0].spelling]
     if fits:
         offers = " or ".join(each.spelling.arguments() for each in fits[:_MOST_OFFERED])
         doubt = "who began" if is_one_order else "their order"
@@ -135,7 +135,7 @@ def choose_spelling(
         lead = f"{ours.first_fault}; " if ours.near and ours.first_fault else prefix
         raise PositionError(f"{lead}the cells alone do not settle {doubt}, so use {offers}")
     if closest.spelling in usual:
-        return closest.spelling  # Its bad rows are reported like any others.
+        return [closest.spelling]  # Its bad rows are reported like any others.
     raise PositionError(
         f"{closest.first_fault}; no spelling of the cells fits {reading.geometry}, "
         f"and this is by the closest: {closest.spelling}"

@@ -11,7 +11,7 @@ import numpy as np
 from cnsolve._game import notation
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.lines import blank_lines, replay
-from cnsolve._game.reading.choosing import choose_spelling
+from cnsolve._game.reading.choosing import choose_spellings
 from cnsolve._game.reading.grids import Written, flat_cells, grid_in
 from cnsolve._game.reading.links import is_link, link_columns
 from cnsolve._game.reading.rows import Rows
@@ -54,8 +54,10 @@ def read_texts(reading: Reading, texts: Sequence[str]) -> Rows:
 def read_all(reading: Reading, texts: Sequence[str]) -> Rows:
     """Texts that are the whole of an input, and must all be good. A blank is the empty board."""
     rows = read_texts(reading, [text.strip() or notation.EMPTY_BOARD for text in texts])
-    spelling = choose_spelling(reading, [rows])
-    for used in rows.spell([spelling] if spelling else reading.usual):
+    spellings = reading.usual[:1]
+    if rows.cells and spellings[0].boards(reading.geometry, rows.cells)[1].min() < 0:
+        spellings = choose_spellings(reading, [rows])
+    for used in rows.spell(spellings):
         if used != Spelling():
             notices.info("reading the cells as %s", used)
     for error in rows.faults.values():
