@@ -4,7 +4,7 @@ import re
 from string import ascii_lowercase
 
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.reading.spelling import OUR_SYMBOLS, symbol
+from cnsolve._game.reading.spelling import DIGITS, OUR_SYMBOLS, symbol
 from cnsolve._support.errors import PositionError
 
 Grid = list[list[str]]
@@ -18,7 +18,8 @@ _PRINTOUT = re.compile(r"[a-z.]+\(\s*(\[.*\])[^\]]*\)", re.DOTALL)
 _QUOTED_BLANK = re.compile(r"""(?<=[\[,\s])(' ?'|" ?")(?=[\],\s])""")
 _NESTED = re.compile(r"[\[(]\s*[\[(]")
 _INNER_LIST = re.compile(r"[\[(]([^\[\]()]*)[\])]")
-_ONE_LIST = re.compile(r"\[[^\[\]]*\]")
+_UNDRAWN = re.compile(r"\[[^\[\]]*\]|[.xo012\s]*/[.xo012/\s]*")
+"""One list, or rows joined by slashes. Line ends mean nothing more there."""
 
 _DECORATION = re.compile("\x1b\\[[0-9;]*m|[\ufe0f\u20e3]|^```.*", re.MULTILINE)
 """A terminal's colours, what turns a digit into an emoji, and Markdown's fences."""
@@ -39,10 +40,10 @@ def grid_in(geometry: Geometry, text: str) -> Grid | None:
         if len(lists) == geometry.cells > max(geometry.width, geometry.height):
             return [_cells(" ".join(lists), geometry.cells)]  # An image with one channel.
         return [_cells(each, geometry.width) for each in lists]
-    if ("\n" in text or "\r" in text) and not _ONE_LIST.fullmatch(text):
-        return _drawn_rows(geometry, text)
+    if ("\n" in text or "\r" in text) and not _UNDRAWN.fullmatch(text):
+        return _wrapped_list(geometry, text) or _drawn_rows(geometry, text)
     if "/" in text:
-        rows = [row for row in text.split("/") if row.strip()]
+        rows = [row for row in re.split("[/\r\n]", text) if row.strip()]
         return [_cells(row, geometry.width if rows[1:] else geometry.cells) for row in rows]
 
     cells = _cells(text, geometry.cells)
@@ -85,6 +86,15 @@ def _cells(text: str, expected: int) -> list[str]:
         return words
     has_minus_one = "-1" in joined and ("0" in joined or len(joined) != expected)
     return re.findall("-1|.", joined) if has_minus_one else list(joined)
+
+
+def _wrapped_list(geometry: Geometry, text: str) -> Grid | None:
+    """A flat list of digits that has been broken into lines, which are not rows or columns."""
+    lines = [words for line in text.translate(_PUNCTUATION).splitlines() if (words := line.split())]
+    cells = [cell for line in lines for cell in line]
+    is_shaped = set(map(len, lines)) in ({geometry.width}, {geometry.height})
+    is_list = len(cells) == geometry.cells and set(cells) <= set(DIGITS)
+    return [cells] if is_list and not is_shaped else None
 
 
 def _drawn_rows(geometry: Geometry, text: str) -> Grid:

@@ -105,6 +105,8 @@ def _meaning(reading: Reading, text: str) -> Game | Written:
     if _may_be_both(reading, text):
         with suppress(PositionError):
             game = _legal_game(reading, text)
+    if game is not None and text.startswith("("):
+        return game
     try:
         grid = grid_in(geometry, text)
         written = None if grid is None else flat_cells(geometry, grid)
@@ -120,7 +122,7 @@ def _meaning(reading: Reading, text: str) -> Game | Written:
 def _may_be_both(reading: Reading, text: str) -> bool:
     """Whether text that looks like cells could be a legal game too."""
     if "\n" in text or "\r" in text:
-        return not re.fullmatch(r"[012\s]+", text)
+        return not re.fullmatch(r"[012]+\s*\n[012\s]+", text)
     return reading.geometry.width <= 3
 
 
