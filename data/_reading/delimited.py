@@ -153,8 +153,10 @@ def _preamble(rows: list[list[str]], hints: Hints) -> tuple[int, list[str] | Non
     def is_data(cells: list[str]) -> bool:
         """Starting like data is enough, since a bad row must be reported and not passed over."""
         filled = [cell.strip() for cell in cells if cell.strip() and not is_comment(cells)]
-        repeats_itself = len(set(filled)) < len(filled) / 2
-        return repeats_itself or any(map(is_like_data, filled))
+        elsewhere = {cell.strip() for row in rows[-20:] if row != cells for cell in row}
+        # Names are unique, while the symbols of cells come again and again.
+        repeats = len(set(filled) - elsewhere) < len(filled) / 2
+        return repeats or any(map(is_like_data, filled))
 
     for at, cells in enumerate(rows):
         if _numbers_its_columns(cells):

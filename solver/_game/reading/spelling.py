@@ -75,6 +75,8 @@ class Spelling:
             boards[second_is_mover] = np.array([0, 2, 1], np.int8)[boards[second_is_mover]]
         found = verdicts(geometry, boards)
         found[values.min(axis=1) < 0] = STRANGE_SYMBOL
+        if self.symbols is None:
+            found[_mix_digits_with_others(cells)] = STRANGE_SYMBOL
         found[(cells.inner_lengths != 0) & (cells.inner_lengths != inner_length)] = WRONG_SHAPE
         return boards, found
 
@@ -86,9 +88,10 @@ class Spelling:
                 f"which are not the {self.order.partition('-')[0]} of {geometry}"
             )
         if verdict == STRANGE_SYMBOL:
-            written = (cells.symbols[code] for code in cells.codes[row])
-            strange = next(each for each in written if each not in self.values)
-            return f"a cell is {strange[:20]!r}, but the symbols are {self._listed()}"
+            written = [cells.symbols[code] for code in cells.codes[row]]
+            strange = [each for each in written if each not in self.values]
+            culprit = strange[0] if strange else min(written, key=written.count)
+            return f"a cell is {culprit[:20]!r}, but the symbols are {self._listed()}"
         if verdict == Fault.FLOATING_DISC and self.order != OUR_ORDER:
             return "a disc floats above an empty cell"
         return FAULT_REASONS[Fault(verdict)]
@@ -147,6 +150,15 @@ class Reading:
             Spelling(self.order or OUR_ORDER, ours, self.relative),
             Spelling(self.order or UCI_ORDER, UCI_SYMBOLS, self.relative),
         ]
+
+
+def _mix_digits_with_others(cells: Cells) -> NDArray[np.bool_]:
+    """Among flat digits, an `x` or a `-` is likelier a mistake or a lost value than a cell."""
+    is_digit = np.array([each in DIGITS for each in cells.symbols])
+    if is_digit.all() or not is_digit.any():
+        return np.zeros(len(cells.codes), np.bool_)
+    digits = is_digit[cells.codes]
+    return np.asarray(digits.any(axis=1) & ~digits.all(axis=1) & (cells.inner_lengths == 0))
 
 
 def _three_symbols(given: Symbols) -> tuple[str, ...]:
