@@ -55,7 +55,7 @@ class ColumnFinder:
         runs = [run[run.index(first) :] for run in self._cell_runs(cells // 2) if first in run]
         for run in runs:
             if len(run) >= cells:
-                return PositionColumns(run[:cells], are_cells=True)
+                return PositionColumns(self._in_order(run[:cells]), are_cells=True)
         if runs and self._is_one_cell(first):
             raise self._error(
                 f"{first!r} holds single cells, but does not start a board of {self._geometry}"
@@ -76,7 +76,7 @@ class ColumnFinder:
         if names and (self._with_positions(names) or not self._cell_runs(self._geometry.cells)):
             return PositionColumns(names)
         for run in self._cell_runs(self._geometry.cells):
-            return PositionColumns(self._board_within(run), are_cells=True)
+            return PositionColumns(self._in_order(self._board_within(run)), are_cells=True)
         if bitboards:
             raise self._error(BITBOARDS)
         return None
@@ -133,7 +133,7 @@ class ColumnFinder:
                 f"{self._table.name} has {len(run)} columns of cells, but {geometry} has "
                 f"{geometry.cells}; give `geometry`, or name the first cell's with `column`"
             )
-        fitting = [self._rows_that_fit(each) for each in windows] if windows[1:] else [0]
+        fitting = [self._tried(each).closest()[0].good for each in windows]
         enough = max(fitting) - few(len(self._sample[run[0]]))
         best = [each for each, rows in zip(windows, fitting, strict=True) if rows >= enough]
         if len(best) > 1:
@@ -143,10 +143,19 @@ class ColumnFinder:
             )
         return best[0]
 
-    def _rows_that_fit(self, names: list[str]) -> int:
+    def _in_order(self, names: list[str]) -> list[str]:
+        """Tools sort columns, as in `c1`, `c10`, `c11`. Their headings then give the true order."""
+        by_number = sorted(names, key=lambda name: re.sub("[0-9]+", lambda n: n[0].zfill(9), name))
+        have_one_stem = len({re.sub("[0-9]+", "0", name, count=1) for name in names}) == 1
+        if by_number == names or not (have_one_stem or by_number == names[::-1]):
+            return names
+        is_usual = any(each.spelling in self._reading.usual for each in self._tried(names).fits())
+        return names if is_usual else by_number
+
+    def _tried(self, names: list[str]) -> Evidence:
         columns = [pa.chunked_array([self._sample[name]], pa.string()) for name in names]
         rows = read_cell_columns(self._geometry, columns)
-        return Evidence(self._reading, [rows], self._reading.usual).closest()[0].good
+        return Evidence(self._reading, [rows], self._reading.usual)
 
     def _counts_moves(self, name: str) -> bool:
         """Whether a column of short numbers stands beside positions that are not those games."""

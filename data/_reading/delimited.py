@@ -164,7 +164,7 @@ def _preamble(rows: list[list[str]], hints: Hints) -> tuple[int, list[str] | Non
         if any(plain(cell) in hints.names for cell in cells):
             if at == 0 or not any(hints.is_value(c) and is_like_data(c) for c in cells):
                 return at + 1, cells
-        elif is_data([cell for cell in cells if cell.strip()][:1]):
+        elif is_like_data(next(filter(None, map(str.strip, cells)), "")):
             break
     first_data = next((at for at, cells in enumerate(rows) if is_data(cells)), min(1, len(rows)))
     if first_data == 0:

@@ -117,6 +117,10 @@ SAME_POSITIONS = {
     "counted-boards.jsonl": lines(
         *(json.dumps({"moves": 42 - b.count(0), "board": b}) for b in BOARDS)
     ),
+    "reversed.parquet": {f"c{cell}": [b[cell] for b in BOARDS] for cell in reversed(range(42))},
+    "sorted.jsonl": lines(
+        *(json.dumps({f"c{n}": cell for n, cell in enumerate(b)}, sort_keys=True) for b in BOARDS)
+    ),
     "player-first.csv": cell_rows(f"player,{CELL_HEADER}", "1,{}"),
     "decimal-commas.csv": lines(*(";".join(f"{cell},0" for cell in board) for board in BOARDS)),
     "savetxt.txt": saved(np.savetxt, BOARDS),

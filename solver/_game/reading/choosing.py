@@ -5,7 +5,6 @@ and where several fit, only evidence decides between them, never a guess.
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import permutations, product
@@ -165,11 +164,11 @@ def _spellings(reading: Reading, cells: Cells, usual: list[Spelling]) -> list[Sp
 
 
 def _commonest(cells: Cells) -> tuple[str, ...]:
-    """The three symbols in use. Nearly empty boards show fewer, and then custom gives the rest."""
-    counts: Counter[str] = Counter()
-    for code, count in enumerate(np.bincount(cells.codes.ravel()).tolist()):
-        counts[cells.symbols[code]] += count
-    found = [each for each, count in counts.most_common(3) if count]
+    """The three symbols in most rows. Nearly empty boards show fewer; custom gives the rest."""
+    names, numbers = np.unique(np.array(cells.symbols, object), return_inverse=True)
+    by_row = np.sort(numbers[cells.codes], axis=1)
+    rows_with = np.bincount(by_row[np.diff(by_row, prepend=-1) != 0])
+    found = [names[at] for at in np.argsort(-rows_with, kind="stable")[:3] if rows_with[at]]
     known = (symbols for symbols in _COMMON_SYMBOLS if set(found) <= set(symbols))
     return next(known, (*found, "?", "??")[:3])
 

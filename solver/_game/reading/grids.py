@@ -42,7 +42,7 @@ def grid_in(geometry: Geometry, text: str) -> Grid | None:
         return [_cells(each, geometry.width) for each in lists]
     if ("\n" in text or "\r" in text) and not _UNDRAWN.fullmatch(text):
         return _wrapped_list(geometry, text) or _drawn_rows(geometry, text)
-    if "/" in text:
+    if "/" in text and (len(text) > geometry.cells or _UNDRAWN.fullmatch(text)):
         rows = [row for row in re.split("[/\r\n]", text) if row.strip()]
         return [_cells(row, geometry.width if rows[1:] else geometry.cells) for row in rows]
 
