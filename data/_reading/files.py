@@ -52,7 +52,7 @@ class Source:
     def _opened(self, hints: Hints) -> Table:
         path, name = self.files[0], self.name
         if self.is_parquet:
-            return open_parquet(self.files, name)
+            return open_parquet(self.files, name, self._scratch)
         if self.is_npy:
             return open_npy(path, name)
         if self._starts_with(b"PK\x03\x04"):

@@ -1,21 +1,23 @@
 """Parquet: one file, or a folder of them, whose subfolders may be Hive's, such as `ply=8/`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
 import pyarrow as pa
 
 from cnsolve._support.errors import DatasetError
+from cnsolve.data._reading.null_lists import readable_files
 from cnsolve.data._reading.table import CHUNK_ROWS, Chunk, Table, distinct_names, numeric_columns
 from cnsolve.data._storage.parquet import opened, read_tables
 
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
-def open_parquet(files: list[Path], name: str) -> Table:
-    with opened(files[0]) as file:
+def open_parquet(files: list[Path], name: str, scratch: Callable[[], Path]) -> Table:
+    readable = readable_files(files, scratch)
+    with opened(readable[0]) as file:
         stored = file.schema_arrow
     partitions = _partition_columns(Path(name), files, stored.names)
     types = [*stored.types, *(column.type for column in partitions.values())]
@@ -24,7 +26,7 @@ def open_parquet(files: list[Path], name: str) -> Table:
     def chunks() -> Iterator[Chunk]:
         done = 0
         for number, path in enumerate(files):
-            for rows in read_tables(path, rows=CHUNK_ROWS):
+            for rows in read_tables(readable[number], rows=CHUNK_ROWS):
                 if (rows.schema.names, rows.schema.types) != (stored.names, stored.types):
                     raise DatasetError(f"{path} and {files[0]} differ in their columns")
                 added = [pa.repeat(column[number], len(rows)) for column in partitions.values()]
