@@ -7,7 +7,7 @@ from cnsolve._support.errors import PositionError
 
 _SQUARE = re.compile(r"([a-z])([0-9]{1,2})")
 _START = re.compile(r"""[\s\[("']*([0-9]+[.)]+\s*)?[a-z][0-9]""")
-_BETWEEN = re.compile(r"""([0-9]+[.)]+|[-\s,;\[\]()"'])*""")
+_BETWEEN = re.compile(r"""([0-9]+[.)]+|[-\s,;\[\]()"'])*+""")
 
 
 def square_columns(geometry: Geometry, text: str) -> list[int] | None:
