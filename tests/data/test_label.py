@@ -332,6 +332,12 @@ def test_a_hive_folder_keeps_its_partition_columns(tmp_path):
     assert kept.sort_by("moves").to_pylist() == table.sort_by("moves").to_pylist()
 
 
+def test_column_names_the_first_cell_in_any_symbols(label):
+    header = ",".join(f"cell_{cell}" for cell in range(42))
+    signed = lines(header, *(",".join(map(str, board)).replace("2", "-1") for board in BOARDS))
+    assert label("in.csv", signed, column="cell_0")["board"].to_pylist() == BOARDS
+
+
 def test_real_moves_beside_cells_are_kept_however_short(label):
     board = ",".join(map(str, BOARDS[2]))
     assert label("in.csv", f"{CELL_HEADER},moves\n{board},44\n")["moves"].to_pylist() == ["44"]
