@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from cnsolve import __version__
-from cnsolve.cli._command import command
+from cnsolve.cli._command import Command, Group, command
 from cnsolve.cli._commands import book
 from cnsolve.cli._commands.analyse import analyse
 from cnsolve.cli._commands.bot import bot
@@ -22,17 +22,20 @@ from cnsolve.cli._commands.verify import verify
 
 app = typer.Typer(
     name="cnsolve",
+    cls=Group,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for each in analyse, generate, label, inspect, verify, grade, solve, count, match, play, serve, bot:
-    app.command()(command(each))
-app.command("analyze", hidden=True)(command(analyse))
+    app.command(cls=Command)(command(each))
+app.command("analyze", cls=Command, hidden=True)(command(analyse))
 
-books = typer.Typer(help="Build opening books, and list those installed.", no_args_is_help=True)
-books.command()(command(book.build))
-books.command()(command(book.info))
+books = typer.Typer(
+    cls=Group, help="Build opening books, and list those installed.", no_args_is_help=True
+)
+books.command(cls=Command)(command(book.build))
+books.command(cls=Command)(command(book.info))
 app.add_typer(books, name="book")
 
 

@@ -6,9 +6,28 @@ from dataclasses import fields, is_dataclass
 from typing import Any, get_args
 
 from typer import Option
+from typer.core import TyperCommand, TyperGroup
 from typer.models import OptionInfo
 
 from cnsolve.cli._output import messages
+
+
+class _PlainHelp:
+    """Keeps Python's types, such as `<bool>` and `<list[str]>`, out of the help."""
+
+    def format_help(self: Any, context: Any, formatter: Any) -> None:
+        for each in self.get_params(context):
+            if each.param_type_name == "argument" or each.is_flag:
+                each.display_type_rich = lambda ctx: None
+        super().format_help(context, formatter)  # type: ignore[misc]
+
+
+class Command(_PlainHelp, TyperCommand):
+    pass
+
+
+class Group(_PlainHelp, TyperGroup):
+    pass
 
 
 def flag(usage: str, help: str, panel: str | None = None, default: str | bool = True) -> Any:
