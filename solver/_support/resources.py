@@ -1,17 +1,22 @@
-"""The cores and memory that this process may use, inside a container or `ulimit` too."""
+"""The cores and memory that this process may use.
+
+A container, a Slurm job or a systemd unit sets its limits on a control group, and proclimits finds
+the tightest among the groups that hold this process.
+"""
 
 import math
 import os
 import re
 import sys
-from pathlib import Path
 
 import psutil
 
 from cnsolve._support.errors import OptionError
 from cnsolve._support.limits import MAX_THREADS, MIN_MEMORY, whole_number
 
-_CGROUP = Path("/sys/fs/cgroup")
+if sys.platform == "linux":
+    import proclimits
+
 _UNITS = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 _LARGEST_DEFAULT_MEMORY = 2 << 30
 _ROOM_TO_COMPILE = 256 << 20
@@ -22,11 +27,10 @@ def thread_count(threads: int | None) -> int:
     """The number of threads asked for, checked; by default the cores that this process may use."""
     if threads is not None:
         return whole_number("`threads`", threads, 1, MAX_THREADS)
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    quota = _cgroup_numbers("cpu.max") or _cgroup_numbers(
-        "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"
-    )
-    return min(cores, math.ceil(quota[0] / quota[1])) if quota else cores
+    cores = os.cpu_count() or 1
+    if sys.platform == "linux":
+        cores = min(len(os.sched_getaffinity(0)), math.ceil(proclimits.get_cpu_limit() or cores))
+    return min(cores, MAX_THREADS)
 
 
 def memory_budget(memory: int | str | None) -> int:
@@ -48,8 +52,10 @@ def memory_budget(memory: int | str | None) -> int:
 def usable_memory(spare_address_space: int = 0) -> int:
     """The most bytes that this process can hope to allocate."""
     limits = [psutil.virtual_memory().total]
-    limits += _cgroup_numbers("memory.max") or _cgroup_numbers("memory/memory.limit_in_bytes")
     if sys.platform == "linux":
+        # Unlike get_memory_budget, this answers in sandboxes that state a limit but no statistics.
+        if (group_limit := proclimits.describe().raw_memory_limit) is not None:
+            limits.append(group_limit)
         process = psutil.Process()
         address_space, _ = process.rlimit(psutil.RLIMIT_AS)
         if address_space != psutil.RLIM_INFINITY:
@@ -70,12 +76,3 @@ def _parse_size(text: str) -> int:
     if not match:
         raise OptionError(f"`memory` must be a size such as 512MB or 4GB, not {text!r}")
     return int(float(match[1]) * _UNITS[match[2]])
-
-
-def _cgroup_numbers(*names: str) -> list[int]:
-    """The numbers in these control-group files; none where a file is absent or sets no limit."""
-    try:
-        numbers = [int(word) for name in names for word in (_CGROUP / name).read_text().split()]
-    except (OSError, ValueError):
-        return []
-    return numbers if all(number > 0 for number in numbers) else []
