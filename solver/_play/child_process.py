@@ -18,6 +18,8 @@ Answerer = Callable[[Any], object]
 """Gives the reply to each of the parent's messages."""
 
 _ENDED = object()
+_PATH_AT_IMPORT = list(sys.path)
+"""Kaggle has a submission's folder on the path only while it loads `main.py`."""
 
 
 class Child:
@@ -32,7 +34,7 @@ class Child:
         )
         # In a session of its own it never sees Ctrl-C, which is for the parent to handle.
         self._process = subprocess.Popen(
-            [sys.executable, "-c", script, *sys.path],
+            [sys.executable, "-c", script, *dict.fromkeys(sys.path + _PATH_AT_IMPORT)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
@@ -80,6 +82,8 @@ def serve(answer: Answerer) -> NoReturn:
                 reply = answer(messages.get())
             except CnsolveError as error:
                 reply = error
+            except ImportError as error:  # Kaggle's logs would not show this process's traceback.
+                reply = CnsolveError(f"an agent's process cannot load the engine: {error}")
             except MemoryError:
                 reply = CnsolveError("an agent ran out of memory")
             _send(replies, reply)

@@ -1,6 +1,8 @@
 """The clock, the stand-in, and answering whatever becomes of the engine."""
 
 import functools
+import logging
+import re
 from random import Random
 
 import pytest
@@ -56,6 +58,29 @@ def test_with_no_time_the_stand_in_still_blocks():
     assert stand_in_move(Position.parse("17171"), Stop(0)) == 0
 
 
+def stand_in_warnings(caplog):
+    warnings = "\n".join(each.message for each in caplog.records if each.levelno == logging.WARNING)
+    return re.findall("the engine (.*), so a much weaker player", warnings)
+
+
+def test_each_move_before_the_engine_is_ready_gets_a_warning(tmp_path, monkeypatch, caplog):
+    (tmp_path / "sleepy.py").write_text("import time\ntime.sleep(60)\n")
+    monkeypatch.chdir(tmp_path)
+    contestant = Contestant(Solver(), "python:sleepy:choose")
+    assert [contestant.choose(Position(), Clock(0, 0)) for _ in range(2)] == [3, 3]
+    assert stand_in_warnings(caplog) == ["is still starting or compiling"] * 2
+    contestant.close()
+
+
+def test_a_library_that_the_engine_lacks_is_named(tmp_path, monkeypatch, caplog):
+    (tmp_path / "numba.py").write_text("raise ImportError('numba needs another numpy')\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    contestant = Contestant(Solver())
+    assert contestant.choose(Position(), Clock(60, 0)) == 3
+    assert "numba needs another numpy" in caplog.text
+    assert stand_in_warnings(caplog) == ["has failed"]
+
+
 def test_a_move_comes_when_the_engine_hangs_errs_or_dies(tmp_path, monkeypatch, caplog):
     (tmp_path / "moody.py").write_text(
         "import os, time\n"
@@ -82,6 +107,7 @@ def test_a_move_comes_when_the_engine_hangs_errs_or_dies(tmp_path, monkeypatch, 
     assert contestant.has_failed
     assert "KeyError: 'oops'" in caplog.text
     assert caplog.text.count("process ended") == 1
+    assert stand_in_warnings(caplog) == ["has no move in time", "has failed", "has failed"]
 
 
 def test_an_agent_that_cannot_be_loaded_is_reported_once(caplog):

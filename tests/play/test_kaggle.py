@@ -1,6 +1,17 @@
 """The ConnectX agent, alone and inside Kaggle's own referee."""
 
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
 import pytest
+from support import ROOT
 
 from cnsolve import CnsolveError, Geometry, Position, Solver, kaggle_agent, make_agent
 
@@ -43,6 +54,71 @@ def test_bad_input_names_the_cause(board, settings, reason):
         kaggle_agent({"board": board}, STANDARD | settings)
 
 
+def test_the_child_imports_from_a_folder_that_has_since_left_the_path(tmp_path):
+    (tmp_path / "bundled.py").write_text("def Doubler(): return lambda number: 2 * number\n")
+    as_kaggle_loads = (
+        "import sys; sys.path.append(sys.argv[1]); "
+        "import bundled; from cnsolve._play.child_process import Child; sys.path.pop(); "
+        "child = Child(bundled.Doubler); child.send(21); print(child.receive()); child.end()"
+    )
+    assert (
+        subprocess.check_output([sys.executable, "-c", as_kaggle_loads, tmp_path]).strip() == b"42"
+    )
+
+
+def documented_archive(clone):
+    """Runs the recipe of docs/competitions.md on a copy of the source."""
+    for folder in ("solver", "data", "cli"):
+        shutil.copytree(ROOT / folder, clone / folder)
+    for file in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / file, clone)
+    page = (ROOT / "docs" / "competitions.md").read_text("utf-8")
+    [recipe] = re.findall(r"```sh\n([^`]*submission\.tar\.gz[^`]*)```", page)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run(["sh", "-ec", recipe], cwd=clone, env=os.environ | {"PATH": path}, check=True)
+    return clone / "submission.tar.gz"
+
+
+def python_without(names, folder):
+    """An interpreter with this one's packages, except for these and any editable install."""
+    venv.create(folder, symlinks=True)
+    [packages] = folder.glob("lib/*/site-packages")
+    for each in Path(sysconfig.get_path("purelib")).iterdir():
+        if each.name not in names and each.suffix != ".pth":
+            (packages / each.name).symlink_to(each)
+    return folder / "bin" / "python"
+
+
+GAME_OF_A_SUBMISSION = """
+import json, pathlib, kaggle_environments
+game = kaggle_environments.make("connectx", {"actTimeout": 60})  # A busy machine compiles slowly.
+steps = game.run(["agent/main.py", "negamax"])
+stderr = "".join(logs[0].get("stderr", "") for logs in game.logs if logs)
+pathlib.Path("game.json").write_text(json.dumps([steps[-1][0].reward, stderr]))
+"""
+
+
+@pytest.mark.interop
+@pytest.mark.skipif(sys.platform == "win32", reason="the recipe is for a POSIX shell")
+def test_the_documented_archive_wins_where_cnsolve_is_not_installed(tmp_path):
+    pytest.importorskip("kaggle_environments", reason="the interop extra is not installed")
+    agent = tmp_path / "agent"
+    shutil.unpack_archive(documented_archive(tmp_path / "clone"), agent)
+    bundled = {each.name for each in agent.iterdir()}
+    python = python_without({*bundled, "filelock", "pyarrow", "typer"}, tmp_path / "venv")
+
+    def play():
+        subprocess.run([python, "-c", GAME_OF_A_SUBMISSION], cwd=tmp_path, check=True)
+        return json.loads((tmp_path / "game.json").read_text())
+
+    assert play() == [1, ""]
+
+    shutil.rmtree(agent / "bitbully_databases")
+    _, log = play()
+    assert "bitbully-databases is not installed" in log
+    assert "a much weaker player chooses" in log
+
+
 def reward(agent, side, **configuration):
     kaggle = pytest.importorskip("kaggle_environments", reason="the interop extra is not installed")
     agents = [agent, "negamax"] if side == 0 else ["negamax", agent]
@@ -51,16 +127,19 @@ def reward(agent, side, **configuration):
     return final[side].reward
 
 
+@pytest.mark.interop
 @pytest.mark.long
 def test_it_wins_every_game_as_first_player():
     assert [reward(kaggle_agent, 0) for _ in range(20)] == [1] * 20
 
 
+@pytest.mark.interop
 @pytest.mark.long
 def test_it_loses_no_game_as_second_player():
     assert min(reward(kaggle_agent, 1) for _ in range(20)) >= 0
 
 
+@pytest.mark.interop
 @pytest.mark.long
 def test_a_submission_finishes_a_large_game_with_nothing_compiled(tmp_path, monkeypatch):
     monkeypatch.setenv("CNSOLVE_CACHE_DIR", str(tmp_path / "cache"))

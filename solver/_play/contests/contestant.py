@@ -48,8 +48,15 @@ class Contestant:
                 self._host.ask(0, position, clock.thinking_time)
                 if (column := self._wait(clock.last_moment)) is not None:
                     return column
-            notices.info("the engine has no move in time, so a simpler player chooses this one")
+            notices.warning(
+                "the engine %s, so a much weaker player chooses this move", self._trouble()
+            )
             return stand_in_move(position, Stop(min(_STAND_IN_SECONDS, clock.thinking_time)))
+
+    def _trouble(self) -> str:
+        if self._is_busy and self._is_seated:
+            return "has no move in time"
+        return "has failed" if self.has_failed else "is still starting or compiling"
 
     def _wait(self, seconds: float) -> int | None:
         """Waits for the reply to whatever was last sent, and returns it if it is a column."""
