@@ -69,6 +69,7 @@ def test_observations_convert_back_singly_and_in_batches(one_file):
         data.from_pettingzoo(data.to_openspiel(boards))
 
 
+@pytest.mark.interop
 def test_against_pettingzoo():
     environment = pytest.importorskip("pettingzoo.classic.connect_four_v3").env()
     for position, column in random_games():
@@ -80,6 +81,7 @@ def test_against_pettingzoo():
         environment.step(column)
 
 
+@pytest.mark.interop
 def test_against_openspiel():
     game = pytest.importorskip("pyspiel").load_game("connect_four")
     for position, column in random_games():
@@ -91,6 +93,7 @@ def test_against_openspiel():
         state.apply_action(column)
 
 
+@pytest.mark.interop
 def test_against_kaggle():
     environment = pytest.importorskip("kaggle_environments").make("connectx")
     for position, column in random_games(2):
@@ -112,6 +115,7 @@ def documented_line(library):
     ]
 
 
+@pytest.mark.interop
 @pytest.mark.parametrize(
     ("library", "module", "alias", "count"),
     [
@@ -132,6 +136,7 @@ def test_a_folder_opens_with_the_documented_line(
     assert count(eval(line, {alias: pytest.importorskip(module)})) == 2000
 
 
+@pytest.mark.interop
 @pytest.mark.parametrize("options", [{}, {"depth": 2}])
 def test_a_file_saved_again_by_pandas_verifies(tmp_path, options):
     pandas = pytest.importorskip("pandas")
