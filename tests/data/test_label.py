@@ -49,6 +49,7 @@ def label(tmp_path):
 
 UCI_HEADER = ",".join(f"{column}{row}" for column in "abcdefg" for row in range(1, 7))
 
+WRITES_STRING_VIEWS = pa.cpp_version_info.major >= 21
 SAME_POSITIONS = {
     "plain.txt": each_game("{}"),
     "remarks.txt": "# my games\n\n" + each_game("  {}\n"),
@@ -88,7 +89,7 @@ SAME_POSITIONS = {
         "moves": pa.array(GAMES).dictionary_encode(),
         "when": pa.array([2**62 + 1] * 4, pa.timestamp("us")),
         "took": pa.array([1] * 4, pa.duration("ns")),
-        "note": pa.array(GAMES, pa.string_view()),
+        "note": pa.array(GAMES, pa.string_view() if WRITES_STRING_VIEWS else pa.large_string()),
     },
     "either.parquet": {"moves": [None, *GAMES[1:]], "board": BOARDS},
 }
