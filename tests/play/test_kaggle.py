@@ -91,7 +91,7 @@ def python_without(names, folder):
 
 GAME_OF_A_SUBMISSION = """
 import json, pathlib, kaggle_environments
-game = kaggle_environments.make("connectx", {"actTimeout": 60})  # A busy machine compiles slowly.
+game = kaggle_environments.make("connectx", {"actTimeout": 600})  # Time to compile, even if busy.
 steps = game.run(["agent/main.py", "negamax"])
 stderr = "".join(logs[0].get("stderr", "") for logs in game.logs if logs)
 pathlib.Path("game.json").write_text(json.dumps([steps[-1][0].reward, stderr]))
