@@ -1,5 +1,6 @@
 """Setting the process up to cope with closed streams, a low `ulimit -v` and Ctrl-C."""
 
+import errno
 import io
 import os
 import signal
@@ -34,6 +35,8 @@ class _Stdout(io.FileIO):
         try:
             return super().write(content)
         except OSError as error:
+            if sys.platform == "win32" and error.errno == errno.EINVAL:  # Its closed pipe.
+                raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from None
             error.filename = "stdout"
             raise
 

@@ -76,18 +76,19 @@ def serve(answer: Answerer) -> NoReturn:
 
     # It goes when the parent does, even in the middle of a search or a compile.
     messages = _listen(incoming, at_end=lambda: os._exit(0))
-    with suppress(BrokenPipeError):
-        while True:
-            try:
-                reply = answer(messages.get())
-            except CnsolveError as error:
-                reply = error
-            except ImportError as error:  # Kaggle's logs would not show this process's traceback.
-                reply = CnsolveError(f"an agent's process cannot load the engine: {error}")
-            except MemoryError:
-                reply = CnsolveError("an agent ran out of memory")
+    while True:
+        try:
+            reply = answer(messages.get())
+        except CnsolveError as error:
+            reply = error
+        except ImportError as error:  # Kaggle's logs would not show this process's traceback.
+            reply = CnsolveError(f"an agent's process cannot load the engine: {error}")
+        except MemoryError:
+            reply = CnsolveError("an agent ran out of memory")
+        try:
             _send(replies, reply)
-    os._exit(0)
+        except OSError:  # The parent has gone. On Windows that is no BrokenPipeError.
+            os._exit(0)
 
 
 def _listen(pipe: IO[bytes], at_end: Callable[[], None] = lambda: None) -> SimpleQueue[object]:
