@@ -18,6 +18,8 @@ Answerer = Callable[[Any], object]
 """Gives the reply to each of the parent's messages."""
 
 _ENDED = object()
+_PATH_AT_IMPORT = list(sys.path)
+"""Kaggle has a submission's folder on the path only while it loads `main.py`."""
 
 
 class Child:
@@ -32,7 +34,7 @@ class Child:
         )
         # In a session of its own it never sees Ctrl-C, which is for the parent to handle.
         self._process = subprocess.Popen(
-            [sys.executable, "-c", script, *sys.path],
+            [sys.executable, "-c", script, *dict.fromkeys(sys.path + _PATH_AT_IMPORT)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
@@ -74,16 +76,19 @@ def serve(answer: Answerer) -> NoReturn:
 
     # It goes when the parent does, even in the middle of a search or a compile.
     messages = _listen(incoming, at_end=lambda: os._exit(0))
-    with suppress(BrokenPipeError):
-        while True:
-            try:
-                reply = answer(messages.get())
-            except CnsolveError as error:
-                reply = error
-            except MemoryError:
-                reply = CnsolveError("an agent ran out of memory")
+    while True:
+        try:
+            reply = answer(messages.get())
+        except CnsolveError as error:
+            reply = error
+        except ImportError as error:  # Kaggle's logs would not show this process's traceback.
+            reply = CnsolveError(f"an agent's process cannot load the engine: {error}")
+        except MemoryError:
+            reply = CnsolveError("an agent ran out of memory")
+        try:
             _send(replies, reply)
-    os._exit(0)
+        except OSError:  # The parent has gone. On Windows that is no BrokenPipeError.
+            os._exit(0)
 
 
 def _listen(pipe: IO[bytes], at_end: Callable[[], None] = lambda: None) -> SimpleQueue[object]:

@@ -82,6 +82,7 @@ def test_observations_of_either_player(one_file):
         assert np.array_equal(found, boards)
 
 
+@pytest.mark.interop
 def test_against_pettingzoo():
     environment = pytest.importorskip("pettingzoo.classic.connect_four_v3").env()
     for position, column in random_games():
@@ -97,6 +98,7 @@ def test_against_pettingzoo():
         environment.step(column)
 
 
+@pytest.mark.interop
 def test_against_openspiel():
     game = pytest.importorskip("pyspiel").load_game("connect_four")
     for position, column in random_games():
@@ -108,6 +110,7 @@ def test_against_openspiel():
         state.apply_action(column)
 
 
+@pytest.mark.interop
 def test_against_egocentric_openspiel():
     game = pytest.importorskip("pyspiel").load_game("connect_four", {"egocentric_obs_tensor": True})
     for position, column in random_games():
@@ -120,6 +123,7 @@ def test_against_egocentric_openspiel():
         state.apply_action(column)
 
 
+@pytest.mark.interop
 def test_against_kaggle():
     environment = pytest.importorskip("kaggle_environments").make("connectx")
     for position, column in random_games(2):
@@ -141,6 +145,7 @@ def documented_line(library):
     ]
 
 
+@pytest.mark.interop
 @pytest.mark.parametrize(
     ("library", "module", "alias", "count"),
     [
@@ -161,6 +166,7 @@ def test_a_folder_opens_with_the_documented_line(
     assert count(eval(line, {alias: pytest.importorskip(module)})) == 2000
 
 
+@pytest.mark.interop
 @pytest.mark.parametrize("options", [{}, {"depth": 2}])
 def test_a_file_saved_again_by_pandas_verifies(tmp_path, options):
     pandas = pytest.importorskip("pandas")
