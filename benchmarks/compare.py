@@ -3,12 +3,14 @@
     python benchmarks/compare.py                        # seeded positions, against BitBully
     python benchmarks/compare.py FILE:200 empty         # the first 200 of a file; the empty board
     python benchmarks/compare.py --peer ./other-solver  # any command: `moves` in, `moves score` out
+    python benchmarks/compare.py --cnsolve ../old-venv/bin/cnsolve   # another version of cnsolve
 
 Every solver starts each set with an empty table and keeps it through the set. Start-up and
 compiling are left out. It fails if any two answers differ.
 """
 
 import argparse
+import json
 import shlex
 import subprocess
 import sys
@@ -64,6 +66,21 @@ def run_command(command: str, positions: list[Position]) -> Run:
     return Run([int(line.split()[1]) for line in output.splitlines()], seconds - start_up, None)
 
 
+def run_other_cnsolve(command: str, positions: list[Position]) -> Run:
+    geometry = positions[0].geometry
+    game = ["--board", f"{geometry.width}x{geometry.height}", "--connect", str(geometry.connect)]
+    done = subprocess.run(
+        [*shlex.split(command), "solve", *game, "--threads", "1", "--no-book", "--stats"],
+        input="".join(f"{position}\n" for position in positions),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    stats = json.loads(done.stderr.splitlines()[-1])
+    scores = [int(line.split()[1]) for line in done.stdout.splitlines()]
+    return Run(scores, stats["seconds"], stats["nodes"])
+
+
 def read_set(name: str, geometry: Geometry, zero_based: bool) -> list[Position]:
     if name == "empty":
         return [Position(geometry)]
@@ -81,6 +98,7 @@ def main() -> None:
     )
     parser.add_argument("sets", nargs="*", default=list(SEEDED_SETS), metavar="SET")
     parser.add_argument("--peer", action="append", default=[], metavar="COMMAND")
+    parser.add_argument("--cnsolve", metavar="COMMAND", help="another installation's command")
     parser.add_argument("--no-bitbully", action="store_true")
     parser.add_argument("--board", default="7x6")
     parser.add_argument("--connect", type=int, default=4)
@@ -93,6 +111,8 @@ def main() -> None:
         if not find_spec("bitbully"):
             sys.exit('BitBully is missing: run pip install ".[benchmark]", or pass --no-bitbully')
         solvers["BitBully"] = run_bitbully
+    if arguments.cnsolve:
+        solvers["the other cnsolve"] = partial(run_other_cnsolve, arguments.cnsolve)
     solvers |= {command: partial(run_command, command) for command in arguments.peer}
 
     print("| Set | Positions | Solver | Seconds | Nodes | Time over cnsolve's |")

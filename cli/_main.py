@@ -1,5 +1,6 @@
 """The entry point: runs a command and turns however it ends into a message and an exit status."""
 
+import gc
 import logging
 import os
 import sys
@@ -15,6 +16,8 @@ from cnsolve.cli._output.messages import printable, tell
 FAILED = 1
 WRONG_USAGE = 2
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
 
 class _NoticePrinter(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
@@ -24,6 +27,9 @@ class _NoticePrinter(logging.Handler):
 def main() -> NoReturn:
     # Nothing here multiplies matrices, and OpenBLAS's threads reserve much address space.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing numba and compiling make millions of objects that stay. Looking through them for
+    # garbage as often as Python does by default takes a tenth of the start-up.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     notices.addHandler(_NoticePrinter())
     notices.setLevel(logging.INFO)
     notices.propagate = False
@@ -37,6 +43,7 @@ def main() -> NoReturn:
     with suppress(OSError):
         sys.stdout.flush()
         if status == 0:
+            gc.freeze()  # Or Python would look through them all again as it exits.
             sys.exit(0)
     os._exit(status)  # An orderly exit could wait for, or crash, a thread that is compiling.
 

@@ -45,11 +45,13 @@ def solve(
     resources: options.Resources,
 ) -> None:
     """Print the score of each position in a file or a pipe, one position per line."""
+    from cnsolve._game.position import Position
     from cnsolve._game.reading.spelling import Reading
     from cnsolve._support.resources import thread_count
-    from cnsolve.cli._input.position_lines import LineReader
-    from cnsolve.cli._solving.answers import UNKNOWN, Question
+    from cnsolve.cli._input.position_lines import LineReader, Lines
+    from cnsolve.cli._solving.answers import answers_to, problems
     from cnsolve.cli._solving.printer import Printer
+    from cnsolve.cli._solving.question import Question
 
     if engine.depth is not None and check:
         raise OptionError("--depth gives estimates, so it cannot go with --check")
@@ -58,7 +60,9 @@ def solve(
     solver = resources.solver(game.geometry)
 
     with _opened(file) as source:
-        question.prepare(solver)
+        # This compiles, and refuses bad options, before any input is read or timed.
+        Position.from_moves([], game.geometry)
+        answers_to(question, solver, Lines.none(game.geometry))
         if engine.depth is not None:
             tell(f"these are estimated values at depth {engine.depth}, not exact scores")
         printer = Printer(form, question, game.geometry, zero_based)
@@ -67,14 +71,12 @@ def solve(
         for lines in LineReader(reading, check).batches(source):
             started = started or perf_counter()
             for batch in sizer.batches(0, len(lines)):
-                answers = question.answers(solver, lines[batch])
-                for answer, board in zip(answers, lines.boards[batch], strict=True):
-                    printer.print(answer, board)
-                    if problem := answer.line.error or question.mismatch(answer):
-                        tell(f"line {answer.line.number}: {problem}")
-                        failures += 1
-                    unsolved += UNKNOWN in answer.results
-                sys.stdout.flush()
+                answers = answers_to(question, solver, lines[batch])
+                printer.print(answers)
+                for problem in problems(answers):
+                    tell(problem)
+                    failures += 1
+                unsolved += answers.unsolved()
                 seconds = perf_counter() - started
             positions += lines.errors.count(None)
 

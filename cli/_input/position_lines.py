@@ -7,6 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from cnsolve._game.geometry import Geometry
 from cnsolve._game.notation import BITBOARDS, bare_text
 from cnsolve._game.reading.choosing import choose_spellings, refusal_of_zero
 from cnsolve._game.reading.rows import Rows
@@ -26,27 +30,23 @@ _SHOWN_CHARACTERS = 80
 Numbered = list[tuple[int, str]]
 
 
-class Line(NamedTuple):
-    number: int
-    text: str
-    """The position as it was typed."""
-    moves: str | None
-    """As cnsolve writes them, if the line gave moves."""
-    expected: tuple[int, ...]
-    error: PositionError | None
-
-
 @dataclass(frozen=True)
 class Lines:
-    """The lines that arrived together. Each field has an entry for each, as `Line` describes."""
+    """The lines that arrived together. Each field has an entry for each line."""
 
     numbers: list[int]
     texts: list[str]
+    """The positions as they were typed."""
     moves: list[str | None]
+    """As cnsolve writes them, where a line gave moves."""
     expected: list[tuple[int, ...]]
     errors: list[PositionError | None]
     boards: Boards
     """Meaningless where there is an error."""
+
+    @classmethod
+    def none(cls, geometry: Geometry) -> "Lines":
+        return cls([], [], [], [], [], np.zeros((0, geometry.cells), np.int8))
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -54,8 +54,8 @@ class Lines:
     def __getitem__(self, some: slice) -> "Lines":
         return Lines(*(field[some] for field in vars(self).values()))
 
-    def __iter__(self) -> Iterator[Line]:
-        return map(Line, self.numbers, self.texts, self.moves, self.expected, self.errors)
+    def are_good(self) -> NDArray[np.bool_]:
+        return np.array([error is None for error in self.errors], np.bool_)
 
 
 class _Batch(NamedTuple):
@@ -96,16 +96,21 @@ class LineReader:
             raise PositionError(f"{NOT_TEXT} (`cnsolve label` reads .gz, .npy and Parquet)")
         start = file.tell()
 
-        def again(reader: LineReader, holding: str = "") -> Iterator[Rows]:
+        def again(reader: LineReader) -> Iterator[Rows]:
             file.seek(start)
             for batch in _content(file):
-                yield reader._read([line for line in batch if holding in line[1]]).rows
+                yield reader._read(batch).rows
 
-        for rows in () if self.reading.zero_based else again(self, holding="0"):
+        longest = 0
+        for batch in _content(file):
+            longest = max(longest, *(len(text) for _, text in batch))
+            with_zero = [] if self.reading.zero_based else [e for e in batch if "0" in e[1]]
+            rows = self._read(with_zero).rows
             for row in rows.zero_moves():
                 from_zero = replace(self, reading=replace(self.reading, zero_based=True))
                 raise refusal_of_zero(rows.message(row), again(from_zero))
-        spellings = choose_spellings(self.reading, again(self))
+        may_hold_cells = longest >= self.reading.geometry.cells
+        spellings = choose_spellings(self.reading, again(self) if may_hold_cells else [])
         file.seek(start)
         return spellings
 

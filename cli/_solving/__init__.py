@@ -1,1 +1,1 @@
-"""The two halves of `cnsolve solve`: finding the answer to each line, and printing it."""
+"""The parts of `cnsolve solve`: the question, a batch of answers, and printing them."""

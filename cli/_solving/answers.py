@@ -1,145 +1,140 @@
-"""What `cnsolve solve` finds for each line."""
+"""What `cnsolve solve` finds, for a batch of lines at a time."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from cnsolve._game.position import Position
-from cnsolve._game.rules import Boards
-from cnsolve._game.scores import LOWER, UNPLAYABLE, plies_to_end
-from cnsolve._search.policy import check_engine_choice
+from cnsolve._game.scores import LOWER, UNPLAYABLE, UPPER, Scores, plies_to_end
 from cnsolve._solver import Solver
-from cnsolve._support.errors import OptionError
-from cnsolve.cli._input.position_lines import Line, Lines
-from cnsolve.cli._output.messages import with_flags
+from cnsolve.cli._input.position_lines import Lines
+from cnsolve.cli._solving.question import Question
 
 UNKNOWN = "unknown"
 
-
-class Answer(NamedTuple):
-    line: Line
-    fields: dict[str, Any]
-    """As JSON Lines prints them. An unplayable column, or a score that is not proven, is None."""
-    results: list[float | str]
-    """As text prints them: the position's, or each column's. Unproven ones are UNKNOWN."""
-    bounds: list[list[int]]
-    """The lowest and highest that each result may be; empty for estimates."""
+Result = float | str
+"""A score, an outcome or a value as text prints it. One that is not proven is UNKNOWN."""
 
 
-@dataclass(frozen=True)
-class Question:
-    """What is asked about every position."""
+class Proofs:
+    """Exact answers. Each list has an entry for each line, meaningless if the line is bad."""
 
-    all_moves: bool
-    weak: bool
-    depth: int | None
-    heuristic: str | None
-    time: float | None
-    nodes: int | None
+    def __init__(self, question: Question, solver: Solver, lines: Lines) -> None:
+        self.question, self.lines = question, lines
+        options: Any = {"time": question.time, "nodes": question.nodes, "weak": question.weak}
+        is_good, expected = lines.are_good(), np.fromiter(map(len, lines.expected), np.int64)
+        self._by_move = by_move = is_good & (question.all_moves | (expected > 1))
+        self._move_bounds = np.zeros((len(lines), solver.geometry.width, 2), np.int16)
+        self._bounds = np.zeros((len(lines), 2), np.int16)
+        if by_move.any():
+            self._move_bounds[by_move] = solver.move_bound_boards(lines.boards[by_move], **options)
+            self._bounds[by_move] = self._move_bounds[by_move].max(axis=1)
+        # A finished game has no moves to take a score from.
+        rest = is_good & ~by_move | (self._bounds[:, LOWER] == UNPLAYABLE)
+        self._bounds[rest] = solver.bound_boards(lines.boards[rest], **options)
 
-    def __post_init__(self) -> None:
-        check_engine_choice(weak=self.weak, depth=self.depth, heuristic=self.heuristic)
-        if self.depth is not None and self.has_budget:
-            raise OptionError("--time and --nodes limit proofs, so they cannot go with --depth")
+        self.results: list[Result] = _results(self._bounds)
+        self.move_results: list[list[Result]] = _results(self._move_bounds) if by_move.any() else []
 
-    @property
-    def has_budget(self) -> bool:
-        return self.time is not None or self.nodes is not None
+    def unsolved(self) -> int:
+        own, moves = (
+            each[..., LOWER] < each[..., UPPER] for each in (self._bounds, self._move_bounds)
+        )
+        return int((own | moves.any(axis=1)).sum())
 
-    @property
-    def name(self) -> str:
-        """What a result is called: `score`, say, and then the columns' are `move_scores`."""
-        return "value" if self.depth is not None else "outcome" if self.weak else "score"
+    def bounds(self, row: int) -> list[int]:
+        """The lowest and highest that each printed result may be, one after another."""
+        printed = self._move_bounds if self.question.all_moves else self._bounds
+        return list(printed[row].reshape(-1).tolist())
 
-    def prepare(self, solver: Solver) -> None:
-        """Compiles, and refuses bad options, before any input is read or timed."""
-        Position.from_moves([], solver.geometry)
-        self._found(solver, [], np.zeros((0, solver.geometry.cells), np.int8))
-
-    def answers(self, solver: Solver, lines: Lines) -> list[Answer]:
-        is_good = np.array([error is None for error in lines.errors], np.bool_)
-        each = list(lines)
-        good = [line for line in each if line.error is None]
-        found = iter(self._found(solver, good, lines.boards[is_good]))
-        return [next(found) if line.error is None else _refusal(line) for line in each]
-
-    def mismatch(self, answer: Answer) -> str | None:
-        """How an answer differs from the scores that its line expects, if it does."""
-        expected = [
-            int(np.sign(score)) if self.weak and score != UNPLAYABLE else score
-            for score in answer.line.expected
-        ]
-        if not expected:
-            return None
-        found = answer.results if len(expected) > 1 else [self.result(answer)]
-        if found == expected:
-            return None
-        return f"expected {' '.join(map(str, expected))}, found {' '.join(map(str, found))}"
-
-    def result(self, answer: Answer) -> float | str:
-        """The result for the position itself, even if those of the columns were found too."""
-        result: float | None = answer.fields[self.name]
-        return UNKNOWN if result is None else result
-
-    def _found(self, solver: Solver, lines: list[Line], boards: Boards) -> list[Answer]:
-        if self.depth is None:
-            return list(self._proofs(solver, lines, boards))
-        return list(self._estimates(solver, lines, boards, self.depth))
-
-    def _proofs(self, solver: Solver, lines: list[Line], boards: Boards) -> Iterator[Answer]:
-        options: dict[str, Any] = {"time": self.time, "nodes": self.nodes, "weak": self.weak}
-        by_move = np.array([self.all_moves or len(line.expected) > 1 for line in lines], np.bool_)
-        move_bounds = solver.move_bound_boards(boards[by_move], **options)
-        bounds = np.full((len(boards), 2), UNPLAYABLE, np.int16)
-        bounds[by_move] = move_bounds.max(axis=1)
-        rest = bounds[:, LOWER] == UNPLAYABLE  # A finished game has no moves to take a score from.
-        bounds[rest] = solver.bound_boards(boards[rest], **options)
-
-        rows, empty_cells = iter(move_bounds.tolist()), (boards == 0).sum(axis=-1).tolist()
-        for index, (lower, upper) in enumerate(bounds.tolist()):
-            moves = next(rows) if by_move[index] else []
-            yield self._proof(lines[index], lower, upper, empty_cells[index], moves)
-
-    def _proof(
-        self, line: Line, lower: int, upper: int, empty_cells: int, moves: list[list[int]]
-    ) -> Answer:
+    def fields(self, row: int) -> dict[str, Any]:
+        """As JSON Lines prints them. An unplayable column, or an unproven score, is None."""
+        name, (lower, upper) = self.question.name, self._bounds[row].tolist()
         outcome = (lower > 0) - (lower < 0)
         fields: dict[str, Any] = {
-            self.name: lower if lower == upper else None,
+            name: lower if lower == upper else None,
             "outcome": outcome if outcome == (upper > 0) - (upper < 0) else None,
         }
-        if not self.weak:
+        if not self.question.weak:
+            empty_cells = self.lines.boards[row].tobytes().count(0)
             fields["plies_to_end"] = plies_to_end(lower, empty_cells) if lower == upper else None
+        moves = self._move_bounds[row].tolist() if self._by_move[row] else []
         if moves:
-            scores = [low if low == high != UNPLAYABLE else None for low, high in moves]
-            fields[f"move_{self.name}s"] = scores
-        if self.has_budget:
-            fields[f"{self.name}_bounds"] = [lower, upper]
-        if self.has_budget and moves:
+            fields[f"move_{name}s"] = [
+                low if low == high != UNPLAYABLE else None for low, high in moves
+            ]
+        if self.question.has_budget:
+            fields[f"{name}_bounds"] = [lower, upper]
+        if self.question.has_budget and moves:
             fields["move_bounds"] = [None if each[LOWER] == UNPLAYABLE else each for each in moves]
-        bounds = moves or [[lower, upper]]
-        return Answer(
-            line, fields, [low if low == high else UNKNOWN for low, high in bounds], bounds
+        return fields
+
+
+class Estimates:
+    """The same for `--depth`."""
+
+    def __init__(self, question: Question, solver: Solver, lines: Lines, depth: int) -> None:
+        self.question, self.lines = question, lines
+        is_good = lines.are_good()
+        found = solver.move_value_boards(
+            lines.boards[is_good], depth=depth, heuristic=question.heuristic
         )
+        values, move_values = np.zeros(len(lines)), np.zeros((len(lines), solver.geometry.width))
+        self._proven = np.zeros(len(lines), np.bool_)
+        values[is_good], move_values[is_good] = found.value, found.move_values
+        self._proven[is_good] = found.proven
+        self.results: list[Result] = list(map(_rounded, values.tolist()))
+        self.move_results: list[list[Result]] = [
+            list(map(_rounded, row)) for row in (move_values.tolist() if question.all_moves else [])
+        ]
 
-    def _estimates(
-        self, solver: Solver, lines: list[Line], boards: Boards, depth: int
-    ) -> Iterator[Answer]:
-        found = solver.move_value_boards(boards, depth=depth, heuristic=self.heuristic)
-        for index, line in enumerate(lines):
-            value, proven = _rounded(found.value[index]), bool(found.proven[index])
-            fields: dict[str, Any] = {"depth": depth, "value": value, "proven": proven}
-            results = list(map(_rounded, found.move_values[index])) if self.all_moves else [value]
-            if self.all_moves:
-                fields["move_values"] = [None if math.isnan(each) else each for each in results]
-            yield Answer(line, fields, [*results], [])
+    def unsolved(self) -> int:
+        return 0
+
+    def fields(self, row: int) -> dict[str, Any]:
+        value, proven = self.results[row], bool(self._proven[row])
+        fields: dict[str, Any] = {"depth": self.question.depth, "value": value, "proven": proven}
+        if self.question.all_moves:
+            values = self.move_results[row]
+            fields["move_values"] = [None if math.isnan(float(each)) else each for each in values]
+        return fields
 
 
-def _refusal(line: Line) -> Answer:
-    return Answer(line, {"error": with_flags(str(line.error))}, [], [])
+Answers = Proofs | Estimates
+
+
+def answers_to(question: Question, solver: Solver, lines: Lines) -> Answers:
+    if question.depth is None:
+        return Proofs(question, solver, lines)
+    return Estimates(question, solver, lines, question.depth)
+
+
+def problems(answers: Answers) -> Iterator[str]:
+    """Names each bad line, and each whose answer is not the one that it expects."""
+    lines = answers.lines
+    if not any(lines.errors) and not any(lines.expected):
+        return
+    for row, (number, error) in enumerate(zip(lines.numbers, lines.errors, strict=True)):
+        if problem := error or (lines.expected[row] and _mismatch(answers, row)):
+            yield f"line {number}: {problem}"
+
+
+def _mismatch(answers: Answers, row: int) -> str | None:
+    expected = [
+        int(np.sign(score)) if answers.question.weak and score != UNPLAYABLE else score
+        for score in answers.lines.expected[row]
+    ]
+    found = answers.move_results[row] if len(expected) > 1 else [answers.results[row]]
+    if found == expected:
+        return None
+    return f"expected {' '.join(map(str, expected))}, found {' '.join(map(str, found))}"
+
+
+def _results(bounds: Scores) -> Any:
+    results = bounds[..., LOWER].astype(object)
+    results[bounds[..., LOWER] < bounds[..., UPPER]] = UNKNOWN
+    return results.tolist()
 
 
 def _rounded(value: float) -> float:

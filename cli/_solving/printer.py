@@ -3,12 +3,14 @@
 import csv
 import json
 import sys
+from collections.abc import Iterator
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.notation import format_rows, written_columns
 from cnsolve._game.rules import Board
-from cnsolve.cli._output.messages import printable
-from cnsolve.cli._solving.answers import UNKNOWN, Answer, Question
+from cnsolve.cli._output.messages import printable, with_flags
+from cnsolve.cli._solving.answers import UNKNOWN, Answers, Proofs
+from cnsolve.cli._solving.question import Question
 
 
 class Printer:
@@ -26,32 +28,41 @@ class Printer:
         if form == "csv":
             self._csv.writerow(["moves", *self._headings, "error"])
 
-    def print(self, answer: Answer, board: Board) -> None:
-        line = answer.line
-        if self._form == "jsonl":
-            print(json.dumps({"position": line.text, **answer.fields}))
-        elif line.error and self._form == "text":
-            print(printable(line.text), "error")
-        elif line.error:
+    def print(self, answers: Answers) -> None:
+        lines = answers.lines
+        if self._form == "csv":
+            self._csv.writerows(self._csv_row(answers, row) for row in range(len(lines)))
+        else:
+            printed = self._as_text(answers) if self._form == "text" else self._as_json(answers)
+            sys.stdout.write("\n".join([*printed, ""]))
+        sys.stdout.flush()
+
+    def _as_text(self, answers: Answers) -> list[str]:
+        lines, results = answers.lines, answers.results
+        if self._question.all_moves and answers.move_results:
+            results = [" ".join(map(str, each)) for each in answers.move_results]
+        return [
+            f"{printable(text)} error" if error else f"{' '.join(text.split())} {result}"
+            for text, error, result in zip(lines.texts, lines.errors, results, strict=True)
+        ]
+
+    def _as_json(self, answers: Answers) -> Iterator[str]:
+        for row, (text, error) in enumerate(
+            zip(answers.lines.texts, answers.lines.errors, strict=True)
+        ):
+            fields = {"error": with_flags(str(error))} if error else answers.fields(row)
+            yield json.dumps({"position": text, **fields})
+
+    def _csv_row(self, answers: Answers, row: int) -> list[object]:
+        lines, question = answers.lines, self._question
+        if error := lines.errors[row]:
             # The apostrophe keeps a spreadsheet from running or rounding the text.
             blanks = [""] * len(self._headings)
-            self._csv.writerow([f"'{printable(line.text)}", *blanks, answer.fields["error"]])
-        elif self._form == "text":
-            print(" ".join(line.text.split()), *self._results(answer))
-        else:
-            results = ["" if each == UNKNOWN else each for each in self._results(answer)]
-            moves = self._for_spreadsheet(line.moves, board)
-            self._csv.writerow([moves, *results, *self._bounds(answer), ""])
-
-    def _results(self, answer: Answer) -> list[float | str]:
-        return answer.results if self._question.all_moves else [self._question.result(answer)]
-
-    def _bounds(self, answer: Answer) -> list[int]:
-        question = self._question
-        if not question.has_budget:
-            return []
-        pairs = answer.bounds if question.all_moves else [answer.fields[f"{question.name}_bounds"]]
-        return [bound for pair in pairs for bound in pair]
+            return [f"'{printable(lines.texts[row])}", *blanks, with_flags(str(error))]
+        results = answers.move_results[row] if question.all_moves else [answers.results[row]]
+        bounds = answers.bounds(row) if question.has_budget and isinstance(answers, Proofs) else []
+        position = self._for_spreadsheet(lines.moves[row], lines.boards[row])
+        return [position, *("" if each == UNKNOWN else each for each in results), *bounds, ""]
 
     def _for_spreadsheet(self, moves: str | None, board: Board) -> str:
         if moves is None:

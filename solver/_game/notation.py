@@ -1,7 +1,9 @@
 """Writing positions, and the syntax of move strings. `reading` has all other ways to type one."""
 
+import functools
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._support.errors import PositionError
@@ -87,6 +89,8 @@ def split_moves(geometry: Geometry, text: str, zero_based: bool) -> list[list[st
 def read_columns(geometry: Geometry, moves: list[str], zero_based: bool) -> list[int]:
     """The 0-based columns that the moves name. A letter is a number from 10 up."""
     first = int(not zero_based)
+    with suppress(KeyError):  # Nearly all moves are plain numbers.
+        return list(map(_columns_by_name(geometry.width, first).__getitem__, moves))
     columns: list[int] = []
     for move in moves:
         number = int(move, 36 if move.isalpha() else 10) if _COLUMN.fullmatch(move) else -1
@@ -107,6 +111,11 @@ def illegal_move(
         return PositionError(f"move {played + 1} comes after the end of the game")
     column = columns[played] + (not zero_based)
     return PositionError(f"move {played + 1} is in column {column}, which is full")
+
+
+@functools.cache
+def _columns_by_name(width: int, first: int) -> dict[str, int]:
+    return {str(column + first): column for column in range(width)}
 
 
 def _separated(text: str) -> list[str]:

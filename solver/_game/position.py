@@ -48,7 +48,7 @@ class Position:
         """
         text = text.strip()
         if cells is None and symbols is None and notation.is_plain_game(geometry, text):
-            [moves] = notation.split_moves(geometry, text, zero_based=True)
+            moves = list(text.strip(notation.EMPTY_BOARD))
             columns = notation.read_columns(geometry, moves, zero_based)
             return _replayed(geometry, columns, zero_based)
 

@@ -31,9 +31,9 @@ class Pipe(io.RawIOBase):
 def read(file, geometry=None, zero_based=False, check=False):
     reader = LineReader(Reading(geometry or Geometry(), zero_based), check)
     return [
-        (line.number, line.text, line.moves, None if line.error else board.tolist())
+        (number, text, moves, None if error else board.tolist())
         for batch in reader.batches(io.BufferedReader(file))
-        for line, board in zip(batch, batch.boards, strict=True)
+        for number, text, moves, _, error, board in zip(*vars(batch).values(), strict=True)
     ]
 
 
