@@ -110,10 +110,7 @@ class ExactEngine:
             elif limit.nodes is not None:
                 nodes += self._share_nodes(task, stop, limit.nodes - nodes)
             elif not stop.is_set():
-                if len(positions) == 1:
-                    nodes += self._try_quickly(task)
-                if task.unsolved().any():
-                    nodes += self._narrow(task, stop, unreported)
+                nodes += self._narrow(task, stop, unreported)
 
         proof = prove(narrow, position, move_scores=move_scores, best_line=best_line)
         return proof._replace(nodes=nodes)
@@ -143,7 +140,9 @@ class ExactEngine:
             done = max(done, finished)
             progress(done, total)
 
-        if total > 1 or not teams_up:
+        if total == 1 and limit.nodes is None and not stop.is_set():
+            nodes += self._try_quickly(task)
+        if total != 1 or (not teams_up and task.unsolved().any()):
             nodes += self._run(
                 task,
                 Stop(parent=stop),
