@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,7 @@ def open_json(path: Path, name: str, is_array: bool) -> Table:
     types: dict[str, pa.DataType] = {}
     numeric, as_text = set(), set()
     for records in in_chunks(read(path, name)):
-        for key in dict.fromkeys(key for _, values, _ in records for key in values):
+        for key in dict.fromkeys(chain.from_iterable(values for _, values, _ in records)):
             column = [values.get(key) for _, values, _ in records]
             if any(isinstance(value, int | float) for value in column):
                 numeric.add(key)
