@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from cnsolve._game.random_numbers import stream_of
 from cnsolve._support.errors import DatasetError, OptionError
 from cnsolve._support.limits import MAX_ROWS, whole_number
 from cnsolve._support.progress import StageProgress, notices, unreported
+from cnsolve._support.resources import thread_count
+from cnsolve._support.threads import beside
 from cnsolve.data._dataset import Dataset, PathLike
 from cnsolve.data._labelling.labeller import Labeller, Resources
 from cnsolve.data._labelling.stage import Labels, runner_for
@@ -104,7 +107,9 @@ def generate(
     resources = Resources(threads, memory, book, scheduler)
     run = _Run(recipe, shares, Sampling(recipe, resources, progress), labeller, resources, progress)
     output = (
-        FolderOutput(path, provenance, shard_rows) if shard_rows else FileOutput(path, provenance)
+        FolderOutput(path, provenance, thread_count(threads), shard_rows)
+        if shard_rows
+        else FileOutput(path, provenance, thread_count(threads))
     )
     inputs: list[object] = [book, *(file for each in recipe.excluded for file in each.files)]
     if isinstance(openings, str | os.PathLike):
@@ -126,7 +131,8 @@ class _Run:
         tables, rows = self._labelled_rows(work)
         written = 0
         self.progress("writing", written, rows)
-        for table in in_rank_order(map(self._with_rank_and_split, tables), rows, work):
+        ranked = beside(self._with_rank_and_split, tables, work.threads)
+        for table in in_rank_order(ranked, rows, work):
             yield table
             written += len(table)
             self.progress("writing", written, rows)
@@ -136,10 +142,11 @@ class _Run:
         selection = Selection(cells, recipe.rows or MAX_ROWS, recipe.decisive, recipe.balance)
         rounds: dict[str, Labels] = {}
         with runner_for(self.labeller, self.resources) as runner:
-            sample = self.sampling.first_round()
+            name = "round0"
+            sample = self.sampling.first_round(work, name)
             while True:
-                name = f"round{len(rounds)}"
-                work.stage(name, sample)
+                with closing(sample):  # Its threads must not outlast the run.
+                    work.stage(name, sample)
                 labels = rounds[name] = Labels(work, name, self.labeller)
                 labels.complete(runner, self.progress)
                 if not recipe.filters_by_label:
@@ -154,7 +161,8 @@ class _Run:
                     for each in list(rounds)
                     for table in work.staged(each, ["board"])
                 )
-                sample = self.sampling.later_round(len(rounds), more, earlier)
+                name = f"round{len(rounds)}"
+                sample = self.sampling.later_round(work, name, len(rounds), more, earlier)
 
         rows = self._checked_total(selection)
         return (selection.kept(t) for labels in rounds.values() for t in labels.tables()), rows

@@ -12,6 +12,7 @@ from cnsolve._game.geometry import STANDARD, Geometry
 from cnsolve._support.errors import DatasetError, OptionError
 from cnsolve._support.files import written_whole
 from cnsolve._support.progress import StageProgress, notices, unreported
+from cnsolve._support.resources import thread_count
 from cnsolve.data._dataset import Dataset, PathLike, fingerprint, settled_geometry
 from cnsolve.data._labelling.labeller import Labeller, Resources
 from cnsolve.data._labelling.stage import Labels, runner_for
@@ -78,7 +79,7 @@ def label(
             progress or unreported,
         )
         provenance = new_provenance("label", labeller.geometry, labeller.kind, None, options)
-        FileOutput(path, provenance).build(run.final_rows, overwrite)
+        FileOutput(path, provenance, thread_count(threads)).build(run.final_rows, overwrite)
     return Dataset(path)
 
 

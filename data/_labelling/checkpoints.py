@@ -1,18 +1,14 @@
 """The saved answers for staged rows: a file for each range of rows, named after that range."""
 
-import io
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cnsolve._support.errors import DatasetError
-from cnsolve._support.files import written_whole
+from cnsolve.data._storage.arrays import load_arrays, save_arrays
 from cnsolve.data._storage.schema import ANSWER_COLUMNS, Columns, LabelKind
 from cnsolve.data._storage.workspace import Workspace
-
-_ORIGIN = "origin"
-"""The entry that says which rows of which staged file the answers are for."""
 
 
 class Checkpoints:
@@ -40,10 +36,7 @@ class Checkpoints:
         for part in np.split(np.arange(len(rows)), after_gaps) if len(rows) else ():
             start, stop = int(rows[part[0]]), int(rows[part[-1]]) + 1
             arrays = {name: column[part] for name, column in answers.items()}
-            arrays[_ORIGIN] = np.array(self._origin(start, stop))
-            path = self._work.path(self._name(start, stop))
-            with written_whole(path) as temporary, temporary.open("wb") as file:
-                np.savez(file, **arrays)  # type: ignore[arg-type]
+            save_arrays(self._work.path(self._name(start, stop)), arrays, self._origin(start, stop))
             self.stops[start] = stop
 
     def in_order(self) -> Iterator[Columns]:
@@ -54,19 +47,10 @@ class Checkpoints:
             yield answers
 
     def _read(self, start: int, stop: int) -> Columns | None:
-        content = self._work.path(self._name(start, stop)).read_bytes()
-        try:
-            with np.load(io.BytesIO(content)) as archive:
-                # numpy reads only as far as an array's header says, and so may miss the CRC.
-                if archive.zip.testzip():
-                    return None
-                answers = dict(archive)
-        except Exception:  # Damage makes zipfile and numpy raise errors of a dozen kinds.
-            return None
-        origin = answers.pop(_ORIGIN, None)
-        is_from_before_seals = origin is None and not self._work.seal_of(self._staged_name)
-        if not is_from_before_seals and str(origin) != self._origin(start, stop):
-            return None
+        origins: list[str | None] = [self._origin(start, stop)]
+        if not self._work.seal_of(self._staged_name):  # From before there were seals or origins.
+            origins.append(None)
+        answers = load_arrays(self._work.path(self._name(start, stop)), *origins) or {}
         is_whole = all(len(column) == stop - start for column in answers.values())
         return answers if is_whole and answers.keys() == self._columns else None
 
@@ -74,4 +58,5 @@ class Checkpoints:
         return f"labels-{self._staged_name}-{start}-{stop}"
 
     def _origin(self, start: int, stop: int) -> str:
+        """Which rows of which staged file the answers are for."""
         return f"{self._work.seal_of(self._staged_name)} {start} {stop}"

@@ -2,15 +2,22 @@
 
 import time
 from collections.abc import Callable
+from typing import Literal
 
 from cnsolve._support.progress import StageProgress, notices
+from cnsolve.data._storage.schema import LabelKind
 
 PATIENCE_SECONDS = 15
 
 _DAY = 24 * 60 * 60
+_LATER_OR_ESTIMATED = (
+    "positions with more discs solve far faster, and `depth` gives estimates for any"
+)
 _ADVICE = {
-    False: "positions with more discs solve far faster, and `depth` gives estimates for any",
-    True: "a smaller `depth` is far faster",
+    "exact": _LATER_OR_ESTIMATED,
+    "weak": _LATER_OR_ESTIMATED,
+    "depth": "a smaller `depth` is far faster",
+    "book": "a book of more `plies` has easier positions, but more of them",
 }
 
 
@@ -19,13 +26,13 @@ class Forecast:
         self,
         done: int,
         total: int,
-        estimates: bool,
+        kind: LabelKind | Literal["book"],
         progress: StageProgress,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.done = self._resumed_at = done
         self._total = total
-        self._advice = _ADVICE[estimates]
+        self._advice = _ADVICE[kind]
         self._progress = progress
         self._clock = clock
         self._started = clock()
@@ -39,7 +46,7 @@ class Forecast:
             days = seconds / (done - self._resumed_at) * (self._total - done) / _DAY
             if days >= 1:
                 self._warned = True
-                self._warn(f"at this rate the labels will take {days:,.1f} days")
+                self._warn(f"at this rate the rest will take {days:,.1f} days")
 
     def stalled(self, row: int, position: str, seconds: float) -> None:
         self._warn(

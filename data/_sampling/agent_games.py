@@ -1,5 +1,7 @@
 """Games that an agent plays against itself, with a chance of random moves."""
 
+from random import Random
+
 import numpy as np
 
 from cnsolve._game.lines import PLACED, Lines, boards_after, lengths
@@ -15,7 +17,10 @@ class AgentPlayers:
     games_at_once = 1
 
     def __init__(self, name: str, randomness: float, solver: Solver, seed: int) -> None:
-        self._agent = parse_agent(name).build(seed, solver)
+        spec = parse_agent(name)
+        self._agent = spec.build(seed, solver)
+        self.resumes = not spec.is_users_code
+        self.random: Random | None = getattr(self._agent, "random", None)
         self._randomness = round(randomness * CERTAIN)
         self._geometry = solver.geometry
 

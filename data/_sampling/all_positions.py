@@ -18,12 +18,21 @@ class AllPositions:
         self._later_levels = levels_from(geometry, openings)
         self._levels: list[Lines] = []
 
+    @property
+    def plies_listed(self) -> int:
+        """The forecast, and so what `at` refuses, depends on how far the list has come."""
+        return len(self._levels)
+
+    def list_plies(self, count: int) -> None:
+        while len(self._levels) < count:
+            self._levels.append(next(self._later_levels).unfinished)
+
     def at(self, ply: int) -> Lines | None:
         """The `(n, ply)` lines of a ply, or None if the list would be too long."""
         while len(self._levels) <= ply:
             if self._least_total(ply) > self._limit:
                 return None
-            self._levels.append(next(self._later_levels).unfinished)
+            self.list_plies(len(self._levels) + 1)
         return self._levels[ply]
 
     def _least_total(self, ply: int) -> float:

@@ -1,23 +1,26 @@
 """Games for the `careful` and `random` samplers. Each stops before a move that would end it."""
 
+from random import Random
 from typing import Protocol
 
 import numpy as np
 
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.lines import END, Lines, set_up, wins_at
+from cnsolve._game.lines import END, Lines, column_at
 from cnsolve._game.random_numbers import CERTAIN, Hashes, roll
-from cnsolve._game.rules import (
-    EMPTY,
-    NO_CELL,
-    Board,
-    Shape,
-    landing_cell,
-    opponent,
-    player_to_move,
-    shape_of,
+from cnsolve._game.rules import opponent, player_to_move
+from cnsolve._jit.decorators import inline, kernel
+from cnsolve._jit.records import Int64s, widened
+from cnsolve.data._sampling.game import (
+    Game,
+    follow,
+    new_game,
+    play,
+    restart,
+    take_back,
+    winning_column,
+    wins_at,
 )
-from cnsolve._jit.decorators import kernel, subroutine
 
 _TAKE_BACKS = 24
 """How often a game that ends too early may undo moves and retry, so as to reach late plies."""
@@ -28,6 +31,9 @@ class Players(Protocol):
     """After this many games in a row with no new position at a ply, that ply counts as *dry*."""
     games_at_once: int
     """The smallest batch of games that is worth a call to `play_on`."""
+    resumes: bool
+    """Whether their moves depend on no state but the dice and `random`, which can be saved."""
+    random: Random | None
 
     def play_on(self, lines: Lines, dice: Hashes, goal: int, last: int) -> None:
         """Continues each line, to the ply `goal` if it can, and no further than `last`."""
@@ -38,78 +44,68 @@ class RandomPlayers:
 
     patience = 500
     games_at_once = 16
+    resumes = True
+    random: Random | None = None
 
     def __init__(self, geometry: Geometry, randomness: float) -> None:
-        self._geometry = geometry
+        self._game = new_game(geometry)
+        self._choices = np.empty(geometry.width, np.int64)
         self._randomness = round(randomness * CERTAIN)
 
     def play_on(self, lines: Lines, dice: Hashes, goal: int, last: int) -> None:
-        boards = np.zeros((len(lines), self._geometry.cells), np.int8)
-        scratch = np.empty((2, self._geometry.cells), np.int64)
-        shape = shape_of(self._geometry)
-        _play_all(shape, lines, boards, dice, self._randomness, goal, last, scratch)
+        _play_all(self._game, lines, dice, self._randomness, goal, last, self._choices)
 
 
 @kernel
 def _play_all(
-    shape: Shape,
-    lines: Lines,
-    boards: Lines,
-    dice: Hashes,
-    randomness: int,
-    goal: int,
-    last: int,
-    scratch: np.ndarray,
+    game: Game, lines: Lines, dice: Hashes, randomness: int, goal: int, last: int, choices: Int64s
 ) -> None:
-    cells_played, choices = scratch[0], scratch[1]
-    for game in range(len(lines)):
-        line, board = lines[game], boards[game]
-        opening = ply = set_up(shape, board, line)
-        take_backs = 0
+    for index in range(len(lines)):
+        line, ply, take_backs = lines[index], widened(0), 0
+        restart(game)
+        while follow(game, line, ply):
+            ply += 1
+        opening = ply
         while ply < last:
-            player = player_to_move(ply)
+            player, count = player_to_move(ply), _open_columns(game, choices)
             if roll(dice, CERTAIN) < randomness:
-                cell = choices[roll(dice, _landing_cells(shape, board, choices))]
+                column = choices[roll(dice, count)]
             else:
-                cell = _careful_cell(shape, board, player, dice, choices)
-            if not wins_at(shape, board, cell, player):
-                board[cell], line[ply], cells_played[ply] = player, cell % shape.width, cell
+                column = _careful_column(game, player, dice, choices, count)
+            if not wins_at(game, game.landing[column], player):
+                play(game, column, player)
+                line[ply] = column
                 ply += 1
             elif ply < goal and take_backs < _TAKE_BACKS:
                 take_backs += 1
                 for _ in range(min(ply - opening, 2 + roll(dice, 4 + take_backs // 2))):
                     ply -= 1
-                    board[cells_played[ply]], line[ply] = EMPTY, END
+                    take_back(game, column_at(line, ply))
+                    line[ply] = END
             else:
                 break
 
 
-@subroutine
-def _careful_cell(
-    shape: Shape, board: Board, player: int, dice: Hashes, choices: np.ndarray
-) -> int:
+@inline
+def _careful_column(game: Game, player: int, dice: Hashes, choices: Int64s, count: int) -> int:
     """A win; else a block; else any move that is not right under a win for the opponent."""
-    count = _landing_cells(shape, board, choices)
-    for whose in (player, opponent(player)):
-        for index in range(count):
-            if wins_at(shape, board, choices[index], whose):
-                return int(choices[index])
-    while True:
+    column = winning_column(game, player)
+    if column == END:
+        column = winning_column(game, opponent(player))
+    while column == END:
         index = roll(dice, count)
-        cell = int(choices[index])
-        above = cell - shape.width
-        if count == 1 or above < 0 or not wins_at(shape, board, above, opponent(player)):
-            return cell
+        above = game.landing[choices[index]] - game.width
+        if count == 1 or not wins_at(game, above, opponent(player)):
+            column = choices[index]
         count -= 1
         choices[index] = choices[count]
+    return column
 
 
-@subroutine
-def _landing_cells(shape: Shape, board: Board, cells: np.ndarray) -> int:
+@inline
+def _open_columns(game: Game, columns: Int64s) -> int:
     count = 0
-    for column in range(shape.width):
-        cell = landing_cell(shape, board, column)
-        if cell != NO_CELL:
-            cells[count] = cell
-            count += 1
+    for column in range(game.width):
+        columns[count] = column
+        count += game.landing[column] >= 0
     return count

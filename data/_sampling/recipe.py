@@ -8,10 +8,12 @@ from typing import Any
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.lines import Lines, blank_lines
+from cnsolve._heuristics.catalogue import heuristic_named
 from cnsolve._play.agents.names import parse_agent
 from cnsolve._support.errors import OptionError
 from cnsolve._support.limits import MAX_ROWS, real_number, whole_number
 from cnsolve.data._dataset import Dataset
+from cnsolve.data._storage.provenance import SAMPLER_DIGEST
 
 CAREFUL, RANDOM, ALL = "careful", "random", "all"
 
@@ -65,10 +67,13 @@ class Recipe:
     def options(self) -> dict[str, Any]:
         """As a dataset records them. Files appear as checksums, since they may be moved."""
         given = self.given_openings
-        return {name: getattr(self, name) for name in _PLAIN_OPTIONS} | {
+        options = {name: getattr(self, name) for name in _PLAIN_OPTIONS} | {
             "openings": None if given is None else hashlib.sha256(given.tobytes()).hexdigest(),
             "exclude": sorted(dataset._fingerprint() for dataset in self.excluded),
         }
+        if self.uses_agent and (name := dict(parse_agent(self.sampler).options).get("heuristic")):
+            options[SAMPLER_DIGEST] = heuristic_named(name).digest(self.geometry)
+        return options
 
 
 def row_count(name: str, rows: int | None) -> int | None:

@@ -1,26 +1,55 @@
 """Drawing distinct positions, spread as evenly over the plies as their numbers allow."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cnsolve._game.keys import PositionSet
 from cnsolve._game.lines import Lines, blank_lines, lengths
-from cnsolve._game.random_numbers import new_dice, numbers, permutation, stream_of
+from cnsolve._game.random_numbers import Hashes, new_dice, numbers, permutation, stream_of
 from cnsolve.data._sampling.all_positions import AllPositions
 from cnsolve.data._sampling.games import Players
-from cnsolve.data._sampling.picking import Counts, pick_rows
+from cnsolve.data._sampling.picking import Counts, Picker
 from cnsolve.data._sampling.recipe import Recipe
 from cnsolve.data._sampling.shares import even_shares
+from cnsolve.data._storage.schema import Columns
 
 _BATCH_ROWS = 4096
-"""Each batch is even over the plies, so that all parts of a run take about as long to label."""
+"""Each batch is even over the plies, so that all parts of a run take about as long to label.
+
+This and the other sizes of batches decide the rows, so none of them may change.
+"""
 
 _FEW_MISSES = 16
 
 
+@dataclass
+class _State:
+    """All that changes as rows are drawn, but for the set of positions. Most are by ply."""
+
+    most: Counts
+    counts: Counts
+    need: Counts
+    """The rows that the current batch still lacks."""
+    misses: Counts
+    """The games in a row that gave no new position."""
+    dry: NDArray[np.bool_]
+    offered: Counts
+    """How much of the list of all positions is used up."""
+    gave_up: NDArray[np.bool_]
+    dice: Hashes
+    games: int = 0
+    longest_recent_game: int = 0
+
+
 class Sampler:
-    """Draws positions that are not in `seen`: from games or, once those find none, from `lists`."""
+    """Draws positions that are not in `seen`: from games or, once those find none, from `lists`.
+
+    Each game takes up the dice where the last one left them, so this cannot use several threads.
+    """
 
     def __init__(
         self,
@@ -29,72 +58,107 @@ class Sampler:
         lists: AllPositions | None,
         seen: PositionSet,
         seed: str,
+        most: Counts,
     ) -> None:
         self._recipe, self._players, self._lists = recipe, players, lists
-        self._seen = seen
+        self._picker = Picker(recipe, seen)
         self._seed = seed
-        self._dice = new_dice(seed, "games")
-        self._games = 0
-        self._misses = np.zeros(recipe.geometry.cells, np.int64)
-        self._dry = np.full(recipe.geometry.cells, players is None)
-        self._unused: dict[int, Lines] = {}
-        self._longest_recent_game = 0
-        self.counts: Counts = np.zeros(recipe.geometry.cells, np.int64)
-        """The rows drawn at each ply."""
-        self.gave_up: list[int] = []
+        self._openings, self._opening_plies = recipe.openings, lengths(recipe.openings)
+        self._openings_stream = stream_of(seed, "openings")
+        self._levels: dict[int, Lines] = {}
+        self._state = _State(
+            most=np.where(np.arange(len(most)) < self._opening_plies.min(), 0, most),
+            counts=np.zeros_like(most),
+            need=np.zeros_like(most),
+            misses=np.zeros_like(most),
+            dry=np.full(len(most), players is None),
+            offered=np.zeros_like(most),
+            gave_up=np.full(len(most), False),
+            dice=new_dice(seed, "games"),
+        )
+
+    @property
+    def drawn(self) -> int:
+        return int(self._state.counts.sum())
+
+    @property
+    def gave_up(self) -> list[int]:
         """The plies that fell short although more positions may exist."""
+        return [int(ply) for ply in np.flatnonzero(self._state.gave_up)]
 
-    def draw(self, rows: int, most: Counts) -> Iterator[Lines]:
+    def bookmark(self) -> Columns | None:
+        """What `resume` needs to go on from here, or None if the players cannot do that."""
+        if self._players and not self._players.resumes:
+            return None
+        saved = {name: np.array(value) for name, value in vars(self._state).items()}
+        if self._lists:
+            saved["plies_listed"] = np.array(self._lists.plies_listed)
+        if self._players and self._players.random:
+            saved["random"] = np.array(self._players.random.getstate()[1])
+        return saved
+
+    def resume(self, bookmark: Columns) -> None:
+        """The rows drawn before the bookmark must be in `seen`."""
+        saved = {name: bookmark[name] for name in vars(self._state)}
+        plain: dict[str, Any] = {name: each.item() for name, each in saved.items() if not each.ndim}
+        self._state = _State(**saved | plain)
+        if self._lists:
+            self._lists.list_plies(int(bookmark["plies_listed"]))
+        if self._players and (random := self._players.random):
+            random.setstate((random.VERSION, tuple(bookmark["random"].tolist()), None))
+
+    def draw(self, rows: int) -> Iterator[Lines]:
         """Yields the moves of `rows` positions, or of all it finds; at most `most[ply]` per ply."""
-        most = most.copy()
-        most[: lengths(self._recipe.openings).min()] = 0
-        while (drawn := self.counts.sum()) < min(rows, most.sum()):
-            need = even_shares(min(rows, drawn + _BATCH_ROWS), most, self.counts) - self.counts
-            while need.any():
-                ply = int(np.flatnonzero(need)[0])
-                lines = self._from_list(ply, need) if self._dry[ply] else self._play(ply, need)
-                if lines is None:
-                    most[ply], need[ply] = self.counts[ply], 0
-                else:
-                    self.counts += np.bincount(lengths(lines), minlength=len(need))
-                    yield lines
+        state = self._state
+        while self.drawn < min(rows, state.most.sum()):
+            if not state.need.any():
+                total = min(rows, self.drawn + _BATCH_ROWS)
+                state.need = even_shares(total, state.most, state.counts) - state.counts
+            ply, needed = int(state.need.nonzero()[0][0]), state.need.copy()
+            lines = self._from_list(ply) if state.dry[ply] else self._play(ply)
+            if lines is None:
+                state.most[ply], state.need[ply] = state.counts[ply], 0
+            else:
+                state.counts += needed - state.need
+                yield lines
 
-    def _play(self, ply: int, need: Counts) -> Lines:
+    def _play(self, ply: int) -> Lines:
         """Plays games for `ply`, the lowest that needs rows, and uses their later plies too."""
-        recipe, players = self._recipe, self._players
+        state, players, needed = self._state, self._players, int(self._state.need[ply])
         assert players is not None
-        most_games = (1 << 19) // recipe.geometry.cells**2  # Ctrl-C waits for these.
-        count = max(players.games_at_once, min(int(need[ply]), most_games))
-        chosen = numbers(stream_of(self._seed, "openings"), self._games, count)
-        games = recipe.openings[chosen % len(recipe.openings)]
-        self._games += count
+        most_games = (1 << 19) // self._recipe.geometry.cells**2  # Ctrl-C waits for these.
+        count = max(players.games_at_once, min(needed, most_games))
+        chosen = numbers(self._openings_stream, state.games, count) % len(self._openings)
+        games = self._openings[chosen]
+        state.games += count
 
-        first_plies, needed = lengths(games), need[ply]
-        last = ply if self._misses[ply] >= _FEW_MISSES else int(np.flatnonzero(need)[-1])
-        players.play_on(games, self._dice, ply, last)
-        lines = pick_rows(recipe, games, first_plies, need, self._seen, self._dice)
+        last = ply if state.misses[ply] >= _FEW_MISSES else int(state.need.nonzero()[0][-1])
+        players.play_on(games, state.dice, ply, last)
+        lines = self._picker.pick(games, self._opening_plies[chosen], state.need, state.dice)
 
-        if self._misses[ply] == 0:
-            self._longest_recent_game = 0
-        self._longest_recent_game = max(self._longest_recent_game, lengths(games).max())
-        self._misses[ply] = self._misses[ply] + count if need[ply] == needed else 0
-        if self._misses[ply] >= players.patience:
-            out_of_reach = self._longest_recent_game < ply
-            self._dry[ply : None if out_of_reach else ply + 1] = True
+        if state.misses[ply] == 0:
+            state.longest_recent_game = 0
+        state.longest_recent_game = max(state.longest_recent_game, int(lengths(games).max()))
+        state.misses[ply] = state.misses[ply] + count if state.need[ply] == needed else 0
+        if state.misses[ply] >= players.patience:
+            out_of_reach = state.longest_recent_game < ply
+            state.dry[ply : None if out_of_reach else ply + 1] = True
         return lines
 
-    def _from_list(self, ply: int, need: Counts) -> Lines | None:
-        if ply not in self._unused:
+    def _from_list(self, ply: int) -> Lines | None:
+        state = self._state
+        if ply not in self._levels:
             level = self._lists.at(ply) if self._lists else None
             if level is None:
-                self.gave_up.append(ply)
+                state.gave_up[ply] = True
                 return None
             if self._recipe.rows:
                 level = level[permutation(stream_of(self._seed, "census", ply), len(level))]
-            self._unused[ply] = level
-        offered, self._unused[ply] = np.split(self._unused[ply], [need[ply]])
+            self._levels[ply] = level
+        offered = self._levels[ply][state.offered[ply] :][: state.need[ply]]
         if len(offered) == 0:
             return None
+        state.offered[ply] += len(offered)
         games = blank_lines(len(offered), self._recipe.geometry.cells)
         games[:, :ply] = offered
-        return pick_rows(self._recipe, games, lengths(games), need, self._seen, self._dice)
+        return self._picker.pick(games, np.full(len(games), ply), state.need, state.dice)

@@ -12,9 +12,13 @@ def even_shares(total: int, most: Counts, least: Counts | int = 0) -> Counts:
 
     The first shares get any remainder. If `most` adds up to less than `total`, so do the shares.
     """
+
+    def shares_at(level: int) -> Counts:
+        return np.minimum(np.maximum(level, least), most)
+
     levels = range(int(most.max()) + 1)
-    level = bisect_right(levels, total, key=lambda each: np.clip(each, least, most).sum()) - 1
-    shares: Counts = np.clip(level, least, most)
+    level = bisect_right(levels, total, key=lambda each: shares_at(each).sum()) - 1
+    shares = shares_at(level)
     can_rise = np.flatnonzero((shares == level) & (shares < most))
     shares[can_rise[: total - shares.sum()]] += 1
     return shares

@@ -1,6 +1,9 @@
 """Turning a recipe into rows without labels, in one round or several."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from itertools import chain
+from time import monotonic
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +16,7 @@ from cnsolve._support.errors import DatasetError, OptionError
 from cnsolve._support.limits import MAX_LISTED_POSITIONS, MAX_ROWS
 from cnsolve._support.progress import StageProgress, notices
 from cnsolve._support.resources import format_size, usable_memory
+from cnsolve._support.threads import beside
 from cnsolve.data._labelling.labeller import Resources
 from cnsolve.data._sampling.agent_games import AgentPlayers
 from cnsolve.data._sampling.all_positions import AllPositions
@@ -21,11 +25,22 @@ from cnsolve.data._sampling.picking import Counts
 from cnsolve.data._sampling.recipe import ALL, Recipe
 from cnsolve.data._sampling.sampler import Sampler
 from cnsolve.data._storage.move_strings import move_strings
-from cnsolve.data._storage.schema import to_arrow
+from cnsolve.data._storage.schema import Columns, to_arrow
+from cnsolve.data._storage.workspace import Workspace
 
 _SPARE_LIST_WORDS = 1 << 21
 """How long a list is worth making just to top up plies where play ran dry."""
-_TABLE_ROWS = 1 << 14
+_PART_CELLS = 1 << 21
+_PART_SECONDS = 4
+"""Rows are saved in parts of this size, or sooner, so that an interruption costs little."""
+_LINES = "lines"
+
+
+class _Part(NamedTuple):
+    first_row: int
+    lines: Lines
+    bookmark: Columns | None = None
+    """The sampler's state after these rows, if they are to be saved."""
 
 
 class Sampling:
@@ -36,36 +51,38 @@ class Sampling:
         self._progress = progress
         self._check_memory(self._expected(recipe.rows or 0))
 
-    def first_round(self) -> Iterator[pa.Table]:
+    def first_round(self, work: Workspace, name: str) -> Generator[pa.Table, None, None]:
         """All the rows of the recipe, or an error that says how many there are."""
         rows, (lowest, highest) = self._recipe.rows, self._recipe.plies
         most = np.zeros(self._geometry.cells, np.int64)
         most[lowest : highest + 1] = rows or MAX_ROWS
-        sampler = self._sampler(0, rows or 0, [])
-        yield from self._tables(sampler, rows or MAX_ROWS, most)
+        seen = self._seen(rows or 0, [])
+        sampler = self._sampler(0, rows or 0, most, seen)
+        yield from self._tables(work, name, sampler, seen, rows or MAX_ROWS)
 
-        found = int(sampler.counts.sum())
+        found = sampler.drawn
         if found < (rows or 1):
             raise DatasetError(self._shortfall(found, proven=not sampler.gave_up))
         if sampler.gave_up:
-            plies = ", ".join(map(str, sorted(sampler.gave_up)))
+            plies = ", ".join(map(str, sampler.gave_up))
             notices.info("play ran out of new positions at ply %s; the others make up", plies)
 
     def later_round(
-        self, number: int, more: Counts, earlier: Iterable[Boards]
-    ) -> Iterator[pa.Table]:
+        self, work: Workspace, name: str, number: int, more: Counts, earlier: Iterable[Boards]
+    ) -> Generator[pa.Table, None, None]:
         """Up to `more[ply]` further rows of each ply."""
         rows = int(more.sum())
-        yield from self._tables(self._sampler(number, rows, earlier), rows, more)
+        seen = self._seen(rows, earlier)
+        yield from self._tables(work, name, self._sampler(number, rows, more, seen), seen, rows)
 
-    def _sampler(self, round_number: int, rows: int, earlier: Iterable[Boards]) -> Sampler:
+    def _seen(self, rows: int, earlier: Iterable[Boards]) -> PositionSet:
+        seen = PositionSet(self._geometry, self._expected(rows))
+        for boards in chain(*(dataset._boards() for dataset in self._recipe.excluded), earlier):
+            seen.add(boards)
+        return seen
+
+    def _sampler(self, round_number: int, rows: int, most: Counts, seen: PositionSet) -> Sampler:
         geometry, recipe = self._geometry, self._recipe
-        seen = PositionSet(geometry, self._expected(rows))
-        for boards in (each for dataset in self._recipe.excluded for each in dataset._boards()):
-            seen.add(boards)
-        for boards in earlier:
-            seen.add(boards)
-
         listed = max(_SPARE_LIST_WORDS // key_words(geometry), 2 * rows)
         limit = MAX_LISTED_POSITIONS if recipe.sampler == ALL else min(listed, MAX_LISTED_POSITIONS)
         # An agent's dataset holds only positions that the agent reached.
@@ -76,7 +93,7 @@ class Sampling:
                 f"ply {recipe.plies[1]}; give earlier `plies`, or `openings`"
             )
         seed = f"{recipe.seed}/{round_number}"
-        return Sampler(recipe, self._players(seed), listing, seen, seed)
+        return Sampler(recipe, self._players(seed), listing, seen, seed, most)
 
     def _players(self, seed: str) -> Players | None:
         recipe = self._recipe
@@ -87,20 +104,40 @@ class Sampling:
         solver, agent_seed = self._resources.solver(self._geometry), stream_of(seed, "agent") >> 1
         return AgentPlayers(recipe.sampler, recipe.randomness, solver, int(agent_seed))
 
-    def _tables(self, sampler: Sampler, rows: int, most: Counts) -> Iterator[pa.Table]:
-        waiting, drawn, written = [blank_lines(0, self._geometry.cells)], 0, 0
-        for lines in sampler.draw(rows, most):
+    def _tables(
+        self, work: Workspace, name: str, sampler: Sampler, seen: PositionSet, rows: int
+    ) -> Iterator[pa.Table]:
+        """The rows that an interrupted run saved, and then the rest."""
+
+        def saved_parts() -> Iterator[_Part]:
+            row, last = 0, None
+            while saved := work.drawn(name, row):
+                seen.add(boards_after(self._geometry, saved[_LINES]))
+                yield _Part(row, saved[_LINES])
+                row, last = row + len(saved[_LINES]), saved
+            if last:
+                sampler.resume(last)
+
+        def table_of(part: _Part) -> pa.Table:
+            if part.bookmark:
+                work.save_drawn(name, part.first_row, {_LINES: part.lines, **part.bookmark})
+            boards = to_arrow(boards_after(self._geometry, part.lines))
+            return pa.table({"moves": move_strings(self._geometry, part.lines), "board": boards})
+
+        return beside(table_of, chain(saved_parts(), self._new_parts(sampler, rows)), work.threads)
+
+    def _new_parts(self, sampler: Sampler, rows: int) -> Iterator[_Part]:
+        waiting, began = [blank_lines(0, self._geometry.cells)], monotonic()
+        first = drawn = sampler.drawn
+        for lines in sampler.draw(rows):
             waiting.append(lines)
             drawn += len(lines)
+            is_full = (drawn - first) * self._geometry.cells >= _PART_CELLS
+            if is_full or (drawn > first and monotonic() - began >= _PART_SECONDS):
+                yield _Part(first, np.concatenate(waiting), sampler.bookmark())
+                waiting, first, began = waiting[:1], drawn, monotonic()
             self._progress("sampling", drawn, rows if self._recipe.rows else 0)
-            if drawn - written >= _TABLE_ROWS:
-                yield self._table(np.concatenate(waiting))
-                waiting, written = waiting[:1], drawn
-        yield self._table(np.concatenate(waiting))
-
-    def _table(self, lines: Lines) -> pa.Table:
-        boards = boards_after(self._geometry, lines)
-        return pa.table({"moves": move_strings(self._geometry, lines), "board": to_arrow(boards)})
+        yield _Part(first, np.concatenate(waiting))
 
     def _expected(self, rows: int) -> int:
         """The positions to make room for: those asked for, but no more than can exist."""

@@ -14,14 +14,15 @@ from cnsolve._game.rules import Boards
 def move_strings(geometry: Geometry, lines: Lines) -> pa.Array:
     """What `format_moves` writes for each line; null for one that starts from a bare board."""
     plies = lengths(lines)
-    names = pa.array([str(column + 1) for column in range(geometry.width)])
-    moves = pa.ListArray.from_arrays(
-        np.append(0, plies.cumsum()).astype(np.int32), names.take(lines[lines != END] % PLACED)
-    )
+    offsets, columns = np.append(0, plies.cumsum()).astype(np.int32), lines[lines != END]
+    columns &= PLACED - 1
     if _is_bracketed(geometry):
-        strings = pc.binary_join_element_wise("[", pc.binary_join(moves, ","), "]", "")
+        names = pa.array([str(column + 1) for column in range(geometry.width)])
+        moves = pc.binary_join(pa.ListArray.from_arrays(offsets, names.take(columns)), ",")
+        strings = pc.binary_join_element_wise("[", moves, "]", "")
     else:
-        strings = pc.binary_join(moves, "")
+        digits = pa.py_buffer(columns + ord("1"))
+        strings = pa.StringArray.from_buffers(len(lines), pa.py_buffer(offsets), digits)
     strings = pc.if_else(plies == 0, EMPTY_BOARD, strings)
     return pc.if_else((lines[:, :1] >= PLACED).any(axis=1), None, strings)
 

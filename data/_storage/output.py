@@ -2,26 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from cnsolve._support.errors import CnsolveError, DatasetError
 from cnsolve._support.files import (
-    checksum,
     failures_named,
     move_into_place,
     refuse_to_replace_inputs,
     written_whole,
 )
 from cnsolve._support.progress import notices
-from cnsolve.data._storage.manifest import MANIFEST_NAME, Manifest, Shard
-from cnsolve.data._storage.parquet import Writer, check_file, write_tables
+from cnsolve.data._storage.manifest import MANIFEST_NAME, Manifest
+from cnsolve.data._storage.parquet import check_file, write_tables
 from cnsolve.data._storage.provenance import Provenance, differences, file_provenance
+from cnsolve.data._storage.sharding import write_shards
 from cnsolve.data._storage.shards import shard_files
-from cnsolve.data._storage.splits import SPLIT_NAMES
 from cnsolve.data._storage.workspace import WORK_FOLDER, Workspace
 
 Make = Callable[[Workspace], Iterable[pa.Table]]
@@ -34,10 +32,10 @@ def names_one_file(path: Path) -> bool:
 
 
 class Output(ABC):
-    def __init__(self, path: Path, provenance: Provenance, work_folder: Path) -> None:
+    def __init__(self, path: Path, provenance: Provenance, work: Workspace) -> None:
         self._path = path
         self._provenance = provenance
-        self._work = Workspace(work_folder)
+        self._work = work
 
     def build(self, make: Make, overwrite: bool, inputs: Sequence[object] = ()) -> None:
         """Publishes the rows that `make` returns, unless they are there already.
@@ -71,12 +69,12 @@ class Output(ABC):
             work.begin(self._provenance)
         else:
             work.resume(self._provenance)
-            if work.has_labels():
+            if work.has_rows():
                 notices.info("resuming %s", self._path)
         try:
             self._publish(make(work), overwrite)
         except CnsolveError:
-            if not work.has_labels():
+            if not resumes and not work.has_labels():
                 work.clear()
             raise
         work.clear()
@@ -114,10 +112,11 @@ class Output(ABC):
 
 
 class FileOutput(Output):
-    def __init__(self, path: Path, provenance: Provenance) -> None:
+    def __init__(self, path: Path, provenance: Provenance, threads: int) -> None:
         if path.is_dir():
             raise DatasetError(f"{path} is a folder, but a name that ends in .parquet is one file")
-        super().__init__(path, provenance, path.with_name(f".{path.name}{WORK_FOLDER}"))
+        work = Workspace(path.with_name(f".{path.name}{WORK_FOLDER}"), threads)
+        super().__init__(path, provenance, work)
         self._claimed: Provenance | None = None
 
     def _finished(self) -> Provenance | None:
@@ -140,16 +139,16 @@ class FileOutput(Output):
 
     def _publish(self, tables: Iterable[pa.Table], overwrite: bool) -> None:
         with written_whole(self._path, self._work.folder) as temporary:
-            write_tables(temporary, tables, self._provenance)
+            write_tables(temporary, tables, self._provenance, self._work.threads)
             if not overwrite and self._finished_or_refusal() not in (None, self._claimed):
                 raise DatasetError(f"{self._path} appeared during this run; {_REPLACE}")
 
 
 class FolderOutput(Output):
-    def __init__(self, path: Path, provenance: Provenance, shard_rows: int) -> None:
+    def __init__(self, path: Path, provenance: Provenance, threads: int, shard_rows: int) -> None:
         if path.exists() and not path.is_dir():
             raise DatasetError(f"{path} is a file; for one file, end the name in .parquet")
-        super().__init__(path, provenance, path / WORK_FOLDER)
+        super().__init__(path, provenance, Workspace(path / WORK_FOLDER, threads))
         self._shard_rows = shard_rows
         self._claimed: list[Path] = []
 
@@ -201,38 +200,15 @@ class FolderOutput(Output):
 
     def _publish(self, tables: Iterable[pa.Table], overwrite: bool) -> None:
         """Shards move in only once all are written, since other readers ignore the manifest."""
-        written = self._write_shards(tables)
-        shards = [Shard(name, each.rows, checksum(each.path)) for name, each in written.items()]
+        written = write_shards(tables, self._shard_rows, self._provenance, self._work)
         self._refuse_strangers()
         self._remove_old_output()
-        for name, writer in written.items():
-            (self._path / name).parent.mkdir(exist_ok=True)
-            move_into_place(writer.path, self._path / name)
+        for shard, path in written.items():
+            (self._path / shard.path).parent.mkdir(exist_ok=True)
+            move_into_place(path, self._path / shard.path)
+        manifest = Manifest(self._provenance, list(written))
         with written_whole(self._path / MANIFEST_NAME, self._work.folder) as temporary:
-            temporary.write_text(Manifest(self._provenance, shards).to_json(), encoding="utf-8")
-
-    def _write_shards(self, tables: Iterable[pa.Table]) -> dict[str, Writer]:
-        writers: dict[str, list[Writer]] = {"": [], **{f"{name}/": [] for name in SPLIT_NAMES}}
-        with ExitStack() as stack:
-            for folder, rows in (part for table in tables for part in _by_folder(table)):
-                shards = writers[folder]
-                while len(rows):
-                    if not shards or shards[-1].rows == self._shard_rows:
-                        shards.append(Writer(self._work.scratch_path(), self._provenance))
-                        stack.callback(shards[-1].abandon)
-                    room = self._shard_rows - shards[-1].rows
-                    shards[-1].write(rows.slice(0, room))
-                    rows = rows.slice(min(room, len(rows)))
-                    if shards[-1].rows == self._shard_rows:
-                        shards[-1].finish()
-            for shards in writers.values():
-                if shards and shards[-1].rows < self._shard_rows:
-                    shards[-1].finish()
-        return {
-            f"{folder}part-{number:0{max(5, len(str(len(shards))))}}.parquet": writer
-            for folder, shards in writers.items()
-            for number, writer in enumerate(shards)
-        }
+            temporary.write_text(manifest.to_json(), encoding="utf-8")
 
     def _remove_old_output(self) -> None:
         for path in reversed(self._claimed):  # The manifest goes last, as it shows what is ours.
@@ -251,9 +227,3 @@ def _run_that_wrote(shard: Path) -> Provenance | None:
 def _is_from_one_of(runs: list[Provenance], shard: Path) -> bool:
     record = _run_that_wrote(shard)
     return record is not None and any(not differences(record, run) for run in runs)
-
-
-def _by_folder(table: pa.Table) -> list[tuple[str, pa.Table]]:
-    if "split" not in table.column_names:
-        return [("", table)]
-    return [(f"{name}/", table.filter(pc.equal(table["split"], name))) for name in SPLIT_NAMES]

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cnsolve._support.errors import DatasetError
+from cnsolve._support.threads import do_beside
 from cnsolve.data._storage.seal import add_seal, checked_seal
 
 ROW_GROUP_ROWS = 1 << 16
@@ -97,13 +98,15 @@ def _copied(table: pa.Table) -> pa.Table:
 
 
 def write_tables(
-    path: Path, tables: Iterable[pa.Table], provenance: dict[str, Any] | None = None
+    path: Path,
+    tables: Iterable[pa.Table],
+    provenance: dict[str, Any] | None = None,
+    threads: int = 1,
 ) -> None:
-    """Writes one or more tables as one file."""
+    """Writes one or more tables as one file. A second thread writes while the first makes them."""
     writer = Writer(path, provenance)
     try:
-        for table in tables:
-            writer.write(table)
+        do_beside(writer.write, tables, min(threads, 2))
         writer.finish()
     finally:
         writer.abandon()

@@ -15,8 +15,9 @@ Provenance = dict[str, Any]
 
 FORMAT_VERSION = 1
 
-DIGEST = "heuristic_digest"
-"""The option that tells two versions of one heuristic apart. Earlier outputs do not have it."""
+DIGEST, SAMPLER_DIGEST = "heuristic_digest", "sampler_digest"
+"""The options that tell two versions of one heuristic apart. Earlier outputs do not have them."""
+_DIGESTED = {DIGEST: "heuristic", SAMPLER_DIGEST: "sampler"}
 
 
 def new_provenance(
@@ -61,23 +62,24 @@ def differences(old: Provenance, new: Provenance, *, finished: bool = False) -> 
 
     A record lacks the options that were added after it was written. So that it still matches, a
     new option must record its default as None, False or an empty list. A missing digest is
-    unknown, which matters only if labels are still to be added.
+    unknown, which matters only if rows or labels are still to be added.
     """
     before, after = _settings(old), _settings(new)
-    if finished and DIGEST not in before:
-        after.pop(DIGEST, None)
+    for name in _DIGESTED.keys() - before.keys() if finished else ():
+        after.pop(name, None)
     changed = [
         name
         for name in {**before, **after}
         if before.get(name) != after.get(name)
         and (before.get(name) or after.get(name) or (name in before and name in after))
     ]
-    if changed == [DIGEST]:
-        return [f"another version of the heuristic {after.get('heuristic')}"]
+    if set(changed) <= _DIGESTED.keys():
+        options = (_DIGESTED[name] for name in changed)
+        return [f"another version of the {option} {after.get(option)}" for option in options]
     return [
         f"{name} {json.dumps(before.get(name))}, not {json.dumps(after.get(name))}"
         for name in changed
-        if name != DIGEST
+        if name not in _DIGESTED
     ]
 
 

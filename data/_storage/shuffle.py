@@ -1,12 +1,13 @@
 """Shuffling any number of rows in bounded memory, by sorting them on a hash."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
+from cnsolve._support.threads import beside
+from cnsolve.data._storage.piles import Packet, Pile, packed
 from cnsolve.data._storage.schema import to_numpy
 from cnsolve.data._storage.workspace import Workspace
 
@@ -15,54 +16,40 @@ RANK = "rank"
 
 _ROWS_IN_MEMORY = 1 << 17
 _MOST_BITS_A_PASS = 6
-_COMPRESSED = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
 
 
-def in_rank_order(
-    tables: Iterable[pa.Table], rows: int, work: Workspace, bits_used: int = 0
-) -> Iterator[pa.Table]:
+def in_rank_order(tables: Iterable[pa.Table], rows: int, work: Workspace) -> Iterator[pa.Table]:
     """Sorts by RANK. Large inputs are first dealt into piles on disk, by the rank's top bits."""
+    return beside(_sorted, _small_parts(tables, rows, work, 0), work.threads)
+
+
+def _small_parts(
+    tables: Iterable[pa.Table], rows: int, work: Workspace, bits_used: int
+) -> Iterator[list[pa.Table]]:
+    """Parts that fit in memory, each with higher ranks than the one before."""
     if rows <= _ROWS_IN_MEMORY:
-        table = pa.concat_tables(tables).combine_chunks()
-        yield table.drop_columns(RANK).take(np.argsort(to_numpy(table[RANK]), kind="stable"))
+        yield list(tables)
         return
     bits = min(_MOST_BITS_A_PASS, (rows // _ROWS_IN_MEMORY).bit_length())
-    paths = [work.scratch_path() for _ in range(1 << bits)]
-    sizes = _deal(tables, paths, bits_used, bits)
-    for path, size in zip(paths, sizes, strict=True):
-        if size:
-            yield from in_rank_order(_read_pile(path), size, work, bits_used + bits)
+    piles = [Pile(work.scratch_path()) for _ in range(1 << bits)]
+    for packets in beside(partial(_dealt, bits_used, bits), tables, work.threads):
+        for number, packet in packets.items():
+            piles[number].add(packet)
+    for pile in piles:
+        if pile.rows:
+            yield from _small_parts(pile.taken(), pile.rows, work, bits_used + bits)
 
 
-def _deal(tables: Iterable[pa.Table], paths: list[Path], bits_used: int, bits: int) -> list[int]:
-    sizes = [0] * len(paths)
-    with ExitStack() as stack:
-        files = [stack.enter_context(path.open("wb")) for path in paths]
-        writers: list[pa.ipc.RecordBatchStreamWriter] = []
-        for table in tables:
-            writers = writers or [
-                stack.enter_context(pa.ipc.new_stream(file, table.schema, options=_COMPRESSED))
-                for file in files
-            ]
-            piles = ((to_numpy(table[RANK]) << bits_used) >> (64 - bits)).astype(np.uint8)
-            dealt, start = table.take(np.argsort(piles, kind="stable")), 0
-            for pile, count in enumerate(np.bincount(piles).tolist()):
-                writers[pile].write_table(dealt.slice(start, count))
-                sizes[pile] += count
-                start += count
-    return sizes
+def _dealt(bits_used: int, bits: int, table: pa.Table) -> dict[int, Packet]:
+    piles = ((to_numpy(table[RANK]) << bits_used) >> (64 - bits)).astype(np.uint8)
+    table, counts = table.take(np.argsort(piles, kind="stable")), np.bincount(piles)
+    starts = counts.cumsum() - counts
+    return {
+        int(pile): packed(table.slice(starts[pile], counts[pile]), "zstd")
+        for pile in np.flatnonzero(counts)
+    }
 
 
-def _read_pile(path: Path) -> Iterator[pa.Table]:
-    """Reads a pile once, in tables large enough to be dealt again, and frees its disk space."""
-    with path.open("rb") as file:
-        waiting, rows = [], 0
-        for batch in pa.ipc.open_stream(file, options=pa.ipc.IpcReadOptions(use_threads=False)):
-            waiting.append(batch)
-            rows += len(batch)
-            if rows >= _ROWS_IN_MEMORY // 2:
-                yield pa.Table.from_batches(waiting)
-                waiting, rows = [], 0
-        if waiting:
-            yield pa.Table.from_batches(waiting)
-    path.unlink()
+def _sorted(tables: list[pa.Table]) -> pa.Table:
+    table = pa.concat_tables(tables).combine_chunks()
+    return table.drop_columns(RANK).take(np.argsort(to_numpy(table[RANK]), kind="stable"))

@@ -31,18 +31,17 @@ def key_words(geometry: Geometry) -> int:
 
 def keys_of(geometry: Geometry, boards: Boards, *, mirror_invariant: bool = True) -> Keys:
     keys = np.empty((len(boards), key_words(geometry)), np.uint64)
-    _write_keys(shape_of(geometry), boards, mirror_invariant, new_codes(geometry), keys)
+    _write_keys(shape_of(geometry), boards, mirror_invariant, _new_codes(geometry), keys)
     return keys
 
 
 def child_keys(geometry: Geometry, boards: Boards, player: int) -> Keys:
     """The key after each move of `player` that has room, board by board and from the left."""
     keys = np.empty((len(boards) * geometry.width, key_words(geometry)), np.uint64)
-    return keys[: _write_child_keys(shape_of(geometry), boards, player, new_codes(geometry), keys)]
+    return keys[: _write_child_keys(shape_of(geometry), boards, player, _new_codes(geometry), keys)]
 
 
-def new_codes(geometry: Geometry) -> Int64s:
-    """The scratch space that `write_key` needs."""
+def _new_codes(geometry: Geometry) -> Int64s:
     return np.empty(geometry.width, np.int64)
 
 
@@ -89,12 +88,6 @@ class PositionSet:
 
 
 @inline
-def write_key(shape: Shape, board: Board, mirror_invariant: bool, codes: Int64s, key: Keys) -> None:
-    _read_codes(shape, board, codes)
-    _pack(shape, codes, mirror_invariant, key)
-
-
-@inline
 def _read_codes(shape: Shape, board: Board, codes: Int64s) -> None:
     for column in range(shape.width):
         code = 1
@@ -105,7 +98,7 @@ def _read_codes(shape: Shape, board: Board, codes: Int64s) -> None:
 
 
 @inline
-def _pack(shape: Shape, codes: Int64s, mirror_invariant: bool, key: Keys) -> None:
+def pack_key(shape: Shape, codes: Int64s, mirror_invariant: bool, key: Keys) -> None:
     difference = 0  # Between the outermost two columns that differ.
     for column in range(shape.width // 2):
         difference = difference or codes[column] - codes[shape.width - 1 - column]
@@ -134,6 +127,11 @@ def insert(slots: Keys, key: Keys) -> bool:
 
 
 @inline
+def prefetch_slot(slots: Keys, key: Keys) -> None:
+    prefetch(np.int64(slots.ctypes.data) + _first_slot(slots, key) * slots.strides[0])
+
+
+@inline
 def _first_slot(slots: Keys, key: Keys) -> int:
     spread = np.uint64(0)
     for index in range(len(key)):
@@ -146,7 +144,8 @@ def _write_keys(
     shape: Shape, boards: Boards, mirror_invariant: bool, codes: Int64s, keys: Keys
 ) -> None:
     for index in range(len(boards)):
-        write_key(shape, boards[index], mirror_invariant, codes, keys[index])
+        _read_codes(shape, boards[index], codes)
+        pack_key(shape, codes, mirror_invariant, keys[index])
 
 
 @kernel
@@ -157,7 +156,7 @@ def _write_child_keys(shape: Shape, boards: Boards, player: int, codes: Int64s, 
         for column in range(shape.width):
             if codes[column] >> shape.height == 0:
                 codes[column] = 2 * codes[column] + player - 1
-                _pack(shape, codes, True, keys[count])
+                pack_key(shape, codes, True, keys[count])
                 codes[column] >>= 1
                 count += 1
     return count
@@ -172,6 +171,5 @@ def _insert_all(slots: Keys, keys: Keys) -> NDArray[np.bool_]:
 @kernel
 def _insert_each(slots: Keys, keys: Keys, is_new: NDArray[np.bool_]) -> None:
     for index in range(len(keys)):
-        later = _first_slot(slots, keys[min(index + _LOOKAHEAD, len(keys) - 1)])
-        prefetch(np.int64(slots.ctypes.data) + later * slots.strides[0])
+        prefetch_slot(slots, keys[min(index + _LOOKAHEAD, len(keys) - 1)])
         is_new[index] = insert(slots, keys[index])

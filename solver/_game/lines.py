@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.rules import (
-    Board,
     Boards,
     Shape,
     completes_line,
@@ -19,7 +18,7 @@ from cnsolve._game.rules import (
     player_to_move,
     shape_of,
 )
-from cnsolve._jit.decorators import inline, kernel, subroutine
+from cnsolve._jit.decorators import inline, kernel
 from cnsolve._jit.records import Int64s, widened
 
 Line = NDArray[np.int8]
@@ -52,37 +51,32 @@ def replay(geometry: Geometry, lines: Lines) -> tuple[Boards, Int64s, Int64s]:
 def boards_after(geometry: Geometry, lines: Lines) -> Boards:
     """The boards of lines that are known to be legal, which is far faster than `replay`."""
     boards = np.zeros((len(lines), geometry.cells), np.int8)
-    _set_up_all(shape_of(geometry), lines, boards)
+    _set_up_all(shape_of(geometry), lines, np.empty(geometry.width, np.int64), boards)
     return boards
 
 
 @inline
-def place(shape: Shape, board: Board, line: Line, ply: int) -> int:
-    """Drops a line's disc of this ply, and returns its cell."""
-    player = line[ply] // PLACED if line[ply] >= PLACED else player_to_move(ply)
-    return drop(shape, board, line[ply] % PLACED, player)
+def column_at(line: Line, ply: int) -> int:
+    return widened(line[ply]) % PLACED
 
 
-@subroutine
-def set_up(shape: Shape, board: Board, line: Line) -> int:
-    """Plays a legal line on an empty board, and returns its length."""
-    ply = 0
-    while ply < len(line) and line[ply] != END:
-        place(shape, board, line, ply)
-        ply += 1
-    return ply
-
-
-@subroutine
-def wins_at(shape: Shape, board: Board, cell: int, player: int) -> bool:
-    """`completes_line`, compiled once and not into every caller."""
-    return completes_line(shape, board, cell, player)
+@inline
+def player_at(line: Line, ply: int) -> int:
+    return widened(line[ply]) // PLACED or player_to_move(ply)
 
 
 @kernel
-def _set_up_all(shape: Shape, lines: Lines, boards: Boards) -> None:
+def _set_up_all(shape: Shape, lines: Lines, landing: Int64s, boards: Boards) -> None:
     for index in range(len(lines)):
-        set_up(shape, boards[index], lines[index])
+        line = lines[index]
+        for column in range(shape.width):
+            landing[column] = (shape.height - 1) * shape.width + column
+        for ply in range(len(line)):
+            if line[ply] == END:
+                break
+            column = column_at(line, ply)
+            boards[index, landing[column]] = player_at(line, ply)
+            landing[column] -= shape.width
 
 
 @kernel

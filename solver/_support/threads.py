@@ -1,21 +1,25 @@
-"""Running kernels so that Ctrl-C, a deadline or another thread can stop them.
+"""Running work on other threads, so that Ctrl-C, a deadline or another thread can stop it.
 
 A signal cannot reach compiled code. So kernels run on worker threads and poll a flag, while the
 calling thread waits in Python, where it can raise the flag.
 """
 
 import threading
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from typing import TypeVar
 
 from cnsolve._support.errors import OptionError
 from cnsolve._support.stopping import Stop
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 TICK_SECONDS = 0.05
 _GRACE_SECONDS = 0.3
+_MOST_BESIDE = 8
+"""Each call holds its item in memory, and one caller cannot keep more than these supplied."""
 
 
 def run_workers(
@@ -33,7 +37,7 @@ def run_workers(
     futures: list[Future[Result]] = []
     try:
         stop.is_set()
-        futures.extend(_start(work, worker) for worker in range(workers))
+        futures.extend(_start(work, worker, worker) for worker in range(workers))
         while True:
             timeout = tick if stop.is_set() else min(tick, stop.seconds_left())
             finished, running = wait(futures, max(timeout, 0), FIRST_EXCEPTION)
@@ -50,13 +54,52 @@ def run_workers(
         raise
 
 
-def _start(work: Callable[[int], Result], worker: int) -> Future[Result]:
+def beside(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int, stop: Stop | None = None
+) -> Iterator[Result]:
+    """Like `map`, but `work` runs while this thread makes the next items and uses the results.
+
+    This thread is one of `threads`. So with one it does everything, and with two the calls follow
+    one another. If the iterator fails or is closed, it sets `stop` and waits for the calls begun.
+    """
+    others = min(threads - 1, _MOST_BESIDE)
+    if not others:
+        yield from map(work, items)
+        return
+    running: deque[Future[Result]] = deque()
+
+    def oldest_result() -> Result:
+        while not running[0].done():  # On Windows, Ctrl-C cannot end a wait without a timeout.
+            wait([running[0]], TICK_SECONDS)
+        return running.popleft().result()
+
+    try:
+        for item in items:
+            ready = [oldest_result()] if len(running) == others else []
+            running.append(_start(work, item, len(running) + 1))
+            yield from ready
+        while running:
+            yield oldest_result()
+    finally:
+        if running and stop:
+            stop.set()
+        wait(running)
+
+
+def do_beside(
+    work: Callable[[Item], object], items: Iterable[Item], threads: int, stop: Stop | None = None
+) -> None:
+    """`beside` for work without a result. No call outlasts this one."""
+    deque(beside(work, items, threads, stop), maxlen=0)
+
+
+def _start(work: Callable[[Item], Result], item: Item, worker: int) -> Future[Result]:
     """Unlike an executor's threads, these never hold up the interpreter's exit."""
     future: Future[Result] = Future()
 
     def run() -> None:
         try:
-            future.set_result(work(worker))
+            future.set_result(work(item))
         except BaseException as error:
             future.set_exception(error)
 

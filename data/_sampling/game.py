@@ -1,0 +1,122 @@
+"""One game in progress, which knows at once whether a move would win.
+
+A window is `connect` cells in a row. For each player and window, one number says which cells the
+player still lacks there: it is the sum of `cell + _ONE_CELL` over them, less one `_ONE_CELL`. Once
+a single cell is lacking, that number is the cell itself.
+"""
+
+from typing import Annotated
+
+import numpy as np
+
+from cnsolve._game.geometry import Geometry
+from cnsolve._game.lines import END, Line, column_at, player_at
+from cnsolve._heuristics.window_codes import all_windows
+from cnsolve._jit.decorators import inline, subroutine
+from cnsolve._jit.records import Int8s, Int16s, Int32s, Int64s, new_record
+from cnsolve._support.limits import MAX_SIDE
+
+_MAX_CELLS = MAX_SIDE * MAX_SIDE
+_MAX_WINDOWS = 4 * _MAX_CELLS
+_MAX_WINDOWS_OF_CELL = 4 * (MAX_SIDE // 2)
+_ONE_CELL = 1 << 16
+"""More than the cells of any window add up to."""
+
+
+class Game:
+    # Fixed by the geometry.
+    width: int
+    cells: int
+    window_count: int
+    lacking_at_start: Annotated[Int32s, _MAX_WINDOWS]
+    link_counts: Annotated[Int8s, _MAX_CELLS]
+    links: Annotated[Int16s, _MAX_CELLS, _MAX_WINDOWS_OF_CELL]
+    """The windows through each cell."""
+
+    landing: Annotated[Int64s, MAX_SIDE]
+    """The lowest empty cell of each column. It is negative if the column is full."""
+    codes: Annotated[Int64s, MAX_SIDE]
+    """The code of each column, from which `_game/keys.py` makes a key."""
+    lacking: Annotated[Int32s, 2, _MAX_WINDOWS]
+    wins: Annotated[Int8s, 2, _MAX_CELLS]
+    """For each player and cell, the number of windows that lack just that cell."""
+
+
+def new_game(geometry: Geometry) -> Game:
+    windows = all_windows(geometry)
+    links = np.zeros((geometry.cells, _MAX_WINDOWS_OF_CELL), int)
+    link_counts = np.zeros(geometry.cells, int)
+    for number, window in enumerate(windows):
+        links[window.cells, link_counts[window.cells]] = number
+        link_counts[window.cells] += 1
+    return new_record(
+        Game,
+        width=geometry.width,
+        cells=geometry.cells,
+        window_count=len(windows),
+        lacking_at_start=[sum(each.cells) + (geometry.connect - 1) * _ONE_CELL for each in windows],
+        link_counts=link_counts,
+        links=links,
+    )
+
+
+@subroutine
+def restart(game: Game) -> None:
+    for column in range(game.width):
+        game.landing[column], game.codes[column] = game.cells - game.width + column, 1
+    for side in range(2):
+        for window in range(game.window_count):
+            game.lacking[side, window] = game.lacking_at_start[window]
+        for cell in range(game.cells):
+            game.wins[side, cell] = 0
+
+
+@inline
+def follow(game: Game, line: Line, ply: int) -> bool:
+    """Plays the line's move of this ply, and says whether it has one."""
+    has_move = ply < game.cells and line[ply] != END
+    if has_move:
+        play(game, column_at(line, ply), player_at(line, ply))
+    return bool(has_move)
+
+
+@subroutine
+def play(game: Game, column: int, player: int) -> None:
+    """The column must have room, and the move must not win."""
+    cell, side = game.landing[column], player - 1
+    game.landing[column] -= game.width
+    game.codes[column] = 2 * game.codes[column] + side
+    for link in range(game.link_counts[cell]):
+        window = game.links[cell, link]
+        lacking = game.lacking[side, window] - cell - _ONE_CELL
+        game.lacking[side, window] = lacking
+        if lacking < _ONE_CELL:
+            game.wins[side, lacking] += 1
+
+
+@inline
+def take_back(game: Game, column: int) -> None:
+    cell, side = game.landing[column] + game.width, game.codes[column] & 1
+    game.landing[column] = cell
+    game.codes[column] >>= 1
+    for link in range(game.link_counts[cell]):
+        window = game.links[cell, link]
+        lacking = game.lacking[side, window]
+        game.lacking[side, window] = lacking + cell + _ONE_CELL
+        if lacking < _ONE_CELL:
+            game.wins[side, lacking] -= 1
+
+
+@inline
+def wins_at(game: Game, cell: int, player: int) -> bool:
+    """Whether a disc in this empty cell would complete a line. A negative cell is off the board."""
+    return bool(cell >= 0 and game.wins[player - 1, cell] > 0)
+
+
+@subroutine
+def winning_column(game: Game, player: int) -> int:
+    """The leftmost column in which the player would win at once, or END."""
+    for column in range(game.width):
+        if wins_at(game, game.landing[column], player):
+            return column
+    return END
