@@ -10,12 +10,10 @@ from cnsolve.data._storage.schema import LabelKind
 PATIENCE_SECONDS = 15
 
 _DAY = 24 * 60 * 60
-_LATER_OR_ESTIMATED = (
-    "positions with more discs solve far faster, and `depth` gives estimates for any"
-)
+_MORE_DISCS = "positions with more discs solve far faster, and `depth` gives estimates for any"
 _ADVICE = {
-    "exact": _LATER_OR_ESTIMATED,
-    "weak": _LATER_OR_ESTIMATED,
+    "exact": _MORE_DISCS,
+    "weak": _MORE_DISCS,
     "depth": "a smaller `depth` is far faster",
     "book": "a book of more `plies` has easier positions, but more of them",
 }

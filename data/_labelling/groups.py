@@ -1,4 +1,4 @@
-"""Handing unsolved rows to a runner in groups of a few seconds' work, and saving what comes back."""
+"""Handing unsolved rows to a runner in groups of a few seconds' work, and saving the answers."""
 
 from collections import deque
 from collections.abc import Callable, Iterator

@@ -5,15 +5,15 @@ player still lacks there: it is the sum of `cell + _ONE_CELL` over them, less on
 a single cell is lacking, that number is the cell itself.
 """
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.lines import END, Line, column_at, player_at
+from cnsolve._game.lines import END
 from cnsolve._heuristics.window_codes import all_windows
 from cnsolve._jit.decorators import inline, subroutine
-from cnsolve._jit.records import Int8s, Int16s, Int32s, Int64s, new_record
+from cnsolve._jit.records import Int8s, Int32s, Int64s, new_record
 from cnsolve._support.limits import MAX_SIDE
 
 _MAX_CELLS = MAX_SIDE * MAX_SIDE
@@ -30,16 +30,17 @@ class Game:
     window_count: int
     lacking_at_start: Annotated[Int32s, _MAX_WINDOWS]
     link_counts: Annotated[Int8s, _MAX_CELLS]
-    links: Annotated[Int16s, _MAX_CELLS, _MAX_WINDOWS_OF_CELL]
-    """The windows through each cell."""
+    links: Annotated[Any, "u2", (_MAX_CELLS, _MAX_WINDOWS_OF_CELL)]
+    """The windows through each cell. An unsigned index is not tested for being negative."""
 
     landing: Annotated[Int64s, MAX_SIDE]
     """The lowest empty cell of each column. It is negative if the column is full."""
     codes: Annotated[Int64s, MAX_SIDE]
     """The code of each column, from which `_game/keys.py` makes a key."""
     lacking: Annotated[Int32s, 2, _MAX_WINDOWS]
-    wins: Annotated[Int8s, 2, _MAX_CELLS]
-    """For each player and cell, the number of windows that lack just that cell."""
+    wins: Annotated[Int8s, 2, _MAX_CELLS + 2 * MAX_SIDE]
+    """For each player and cell, the number of windows that lack just that cell. The negative cells
+    of two rows above the board index the spare zeros at the end, which saves a branch."""
 
 
 def new_game(geometry: Geometry) -> Game:
@@ -72,20 +73,17 @@ def restart(game: Game) -> None:
 
 
 @inline
-def follow(game: Game, line: Line, ply: int) -> bool:
-    """Plays the line's move of this ply, and says whether it has one."""
-    has_move = ply < game.cells and line[ply] != END
-    if has_move:
-        play(game, column_at(line, ply), player_at(line, ply))
-    return bool(has_move)
+def stack(game: Game, column: int, player: int) -> None:
+    """Plays a move but leaves the windows as they are, for a game of which only keys are wanted."""
+    game.landing[column] -= game.width
+    game.codes[column] = 2 * game.codes[column] + player - 1
 
 
 @subroutine
 def play(game: Game, column: int, player: int) -> None:
     """The column must have room, and the move must not win."""
     cell, side = game.landing[column], player - 1
-    game.landing[column] -= game.width
-    game.codes[column] = 2 * game.codes[column] + side
+    stack(game, column, player)
     for link in range(game.link_counts[cell]):
         window = game.links[cell, link]
         lacking = game.lacking[side, window] - cell - _ONE_CELL
@@ -109,8 +107,8 @@ def take_back(game: Game, column: int) -> None:
 
 @inline
 def wins_at(game: Game, cell: int, player: int) -> bool:
-    """Whether a disc in this empty cell would complete a line. A negative cell is off the board."""
-    return bool(cell >= 0 and game.wins[player - 1, cell] > 0)
+    """Whether a disc in this empty cell would complete a line."""
+    return bool(game.wins[player - 1, cell] > 0)
 
 
 @subroutine

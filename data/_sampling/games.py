@@ -6,14 +6,13 @@ from typing import Protocol
 import numpy as np
 
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.lines import END, Lines, column_at
+from cnsolve._game.lines import END, Lines, column_at, player_at
 from cnsolve._game.random_numbers import CERTAIN, Hashes, roll
 from cnsolve._game.rules import opponent, player_to_move
 from cnsolve._jit.decorators import inline, kernel
 from cnsolve._jit.records import Int64s, widened
 from cnsolve.data._sampling.game import (
     Game,
-    follow,
     new_game,
     play,
     restart,
@@ -63,7 +62,8 @@ def _play_all(
     for index in range(len(lines)):
         line, ply, take_backs = lines[index], widened(0), 0
         restart(game)
-        while follow(game, line, ply):
+        while line[ply] != END:
+            play(game, column_at(line, ply), player_at(line, ply))
             ply += 1
         opening = ply
         while ply < last:

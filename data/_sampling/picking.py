@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cnsolve._game.keys import Keys, PositionSet, insert, key_words, pack_key, prefetch_slot
-from cnsolve._game.lines import END, Lines, blank_lines
+from cnsolve._game.lines import END, Lines, blank_lines, column_at, player_at
 from cnsolve._game.random_numbers import Hashes, roll
 from cnsolve._game.rules import Shape, player_to_move, shape_of
 from cnsolve._jit.decorators import kernel
-from cnsolve.data._sampling.game import Game, follow, new_game, restart, winning_column
+from cnsolve.data._sampling.game import Game, new_game, play, restart, stack, winning_column
 from cnsolve.data._sampling.recipe import Recipe
 
 Counts = NDArray[np.int64]
@@ -73,8 +73,12 @@ def _pick(
                 prefetch_slot(slots, keys[ply])
                 player = player_to_move(ply)
                 is_allowed[ply] = not no_win_in_one or winning_column(game, player) == END
-            if not follow(game, line, ply):
+            if line[ply] == END:
                 break
+            if no_win_in_one:
+                play(game, column_at(line, ply), player_at(line, ply))
+            else:
+                stack(game, column_at(line, ply), player_at(line, ply))
 
         first_of_game = count
         for turn in range(on_offer):

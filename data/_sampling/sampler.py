@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cnsolve._game.keys import PositionSet
-from cnsolve._game.lines import Lines, blank_lines, lengths
+from cnsolve._game.lines import END, Lines, blank_lines, lengths
 from cnsolve._game.random_numbers import Hashes, new_dice, numbers, permutation, stream_of
 from cnsolve.data._sampling.all_positions import AllPositions
 from cnsolve.data._sampling.games import Players
@@ -138,7 +138,8 @@ class Sampler:
 
         if state.misses[ply] == 0:
             state.longest_recent_game = 0
-        state.longest_recent_game = max(state.longest_recent_game, int(lengths(games).max()))
+        longest = int(np.count_nonzero(games.max(axis=0) != END))
+        state.longest_recent_game = max(state.longest_recent_game, longest)
         state.misses[ply] = state.misses[ply] + count if state.need[ply] == needed else 0
         if state.misses[ply] >= players.patience:
             out_of_reach = state.longest_recent_game < ply
