@@ -57,7 +57,7 @@ Memory = Annotated[
 ]
 Scheduler = Annotated[
     str | None,
-    flag("--scheduler ADDRESS", "Label on the Dask cluster at this address.", _RESOURCES),
+    flag("--scheduler ADDRESS", "Solve on the Dask cluster at this address.", _RESOURCES),
 ]
 
 Dataset = Annotated[

@@ -23,24 +23,24 @@ def build(
         Path | None, typer.Argument(help="The file to write.", show_default="in your data folder")
     ] = None,
     overwrite: options.Overwrite = False,
+    scheduler: options.Scheduler = None,
     *,
     game: options.Game,
     resources: options.Resources,
 ) -> None:
     """Build an opening book. Running it again resumes it."""
     from cnsolve._books.book_file import default_path
-    from cnsolve._books.building import BookBuilder
-    from cnsolve._support.resources import thread_count
+    from cnsolve.data._book import build_book
+    from cnsolve.data._labelling.labeller import Resources
 
     geometry = game.geometry
     if overwrite and not resources.book:  # The book to be replaced may be damaged.
         resources = replace(resources, no_book=True)
-    solver = resources.solver(geometry)
-    solver.score_boards([])  # Refuses a bad board or book, and compiles, before anything is listed.
+    path, means = out or default_path(geometry, plies), resources.keywords
     with progress_bar("positions") as progress:
-        threads = thread_count(resources.threads)
-        builder = BookBuilder(geometry, plies, solver.score_boards, threads, progress)
-        built = builder.build(out or default_path(geometry, plies), overwrite, [resources.book])
+        built = build_book(
+            path, geometry, plies, Resources(**means, scheduler=scheduler), overwrite, progress
+        )
     print(_in_words(built))
 
 

@@ -1,4 +1,4 @@
-"""Solving a dataset's positions, here or on a cluster, and saving the work as it goes.
+"""Solving the positions of a dataset or a book, here or on a cluster, saving as it goes.
 
 It may import `_storage`.
 """

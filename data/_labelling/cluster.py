@@ -86,7 +86,10 @@ class ClusterRunner:
                 )
 
     def groups_at_once(self) -> int:
-        return _GROUPS_A_THREAD * (self._threads or 1)
+        return _GROUPS_A_THREAD * self.solving_at_once()
+
+    def solving_at_once(self) -> int:
+        return self._threads or 1
 
     def run(self, work: Work) -> None:
         running: dict[Any, Group] = {}

@@ -10,6 +10,7 @@ from cnsolve.data._storage.schema import LabelKind
 PATIENCE_SECONDS = 15
 
 _DAY = 24 * 60 * 60
+_UNITS = {"years": 365 * _DAY, "days": _DAY, "hours": 60 * 60, "minutes": 60}
 _MORE_DISCS = "positions with more discs solve far faster, and `depth` gives estimates for any"
 _ADVICE = {
     "exact": _MORE_DISCS,
@@ -17,6 +18,11 @@ _ADVICE = {
     "depth": "a smaller `depth` is far faster",
     "book": "a book of more `plies` has easier positions, but more of them",
 }
+
+
+def rough_duration(seconds: float) -> str:
+    unit, size = next((each for each in _UNITS.items() if seconds >= 2 * each[1]), ("s", 1))
+    return f"{float(f'{seconds / size:.2g}'):,.0f} {unit}"
 
 
 class Forecast:

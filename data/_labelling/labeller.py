@@ -34,6 +34,8 @@ class Labeller:
     weak: bool = False
     depth: int | None = None
     heuristic: str | None = None
+    by_move: bool = True
+    """False for a book, which needs only each position's own exact score."""
 
     def __post_init__(self) -> None:
         check_engine_choice(weak=self.weak, depth=self.depth, heuristic=self.heuristic)
@@ -67,10 +69,11 @@ class Labeller:
         cancel: threading.Event | None = None,
     ) -> Answers:
         if self.depth is None:
-            bounds = solver.move_bound_boards(
-                boards, weak=self.weak, progress=progress, cancel=cancel
-            )
+            solve = solver.move_bound_boards if self.by_move else solver.bound_boards
+            bounds = solve(boards, weak=self.weak, progress=progress, cancel=cancel)
             lower, upper = bounds[..., LOWER], bounds[..., UPPER]
+            if not self.by_move:
+                return Answers({"score": lower.copy()}, lower == upper)
             name = "move_outcomes" if self.weak else "move_scores"
             return Answers({name: lower.copy()}, np.asarray((lower == upper).all(axis=1)))
         found = solver.move_value_boards(

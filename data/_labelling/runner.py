@@ -48,7 +48,10 @@ class Work(Protocol):
 class Runner(Protocol):
     def prepare(self) -> None: ...
 
-    def groups_at_once(self) -> int: ...
+    def groups_at_once(self) -> int:
+        """How many groups it holds, including those that wait their turn."""
+
+    def solving_at_once(self) -> int: ...
 
     def run(self, work: Work) -> None: ...
 
@@ -64,6 +67,9 @@ class LocalRunner:
         self._labeller.prepare(self._solver)
 
     def groups_at_once(self) -> int:
+        return 1
+
+    def solving_at_once(self) -> int:
         return 1
 
     def run(self, work: Work) -> None:

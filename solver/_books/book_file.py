@@ -26,6 +26,8 @@ FORMAT_VERSION = 1
 SUFFIX = ".cnbook"
 
 _MAGIC = b"CNSOLVEB"
+_PARTIAL_MAGIC = b"CNSOLVEP"
+"""Marks saved work with gaps. The first release would take that for the start of the book."""
 _HEADER = struct.Struct(">8sIBBBBQ")
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _RECORD = np.dtype([("key", ">i8"), ("value", "i1")])
@@ -71,11 +73,11 @@ def installed_paths() -> list[Path]:
     return sorted(books_folder().glob(f"*{SUFFIX}"))
 
 
-def read_book(path: Path) -> Book:
-    """Reads a book into memory, and checks all of it."""
+def read_book(path: Path, partial: bool = False) -> Book:
+    """Reads a book into memory, and checks all of it. With `partial`, it may be saved work."""
     with _opened(path) as file:
         header = file.read(_HEADER.size)
-        geometry, plies, size = _parse_header(header, path)
+        geometry, plies, size = _parse_header(header, path, partial)
         rest = np.fromfile(file, np.uint8)
     records, digest = rest[:-_CHECKSUM_BYTES], hashlib.sha256(header)
     digest.update(records.data)
@@ -88,7 +90,8 @@ def read_book(path: Path) -> Book:
 def starts_like_a_book(path: Path) -> bool:
     """Whether cnsolve wrote this file, though it may since have been damaged or cut short."""
     with _opened(path) as file:
-        return _MAGIC.startswith(file.read(len(_MAGIC)))
+        start = file.read(len(_MAGIC))
+    return _MAGIC.startswith(start) or start == _PARTIAL_MAGIC
 
 
 def book_keys(geometry: Geometry, boards: Boards) -> NDArray[np.int64]:
@@ -103,13 +106,19 @@ def book_keys(geometry: Geometry, boards: Boards) -> NDArray[np.int64]:
 
 
 def write_book(
-    path: Path, geometry: Geometry, plies: int, keys: NDArray[np.int64], scores: Scores
+    path: Path,
+    geometry: Geometry,
+    plies: int,
+    keys: NDArray[np.int64],
+    scores: Scores,
+    partial: bool,
 ) -> None:
     """The keys must be sorted."""
     records = np.empty(len(keys), _RECORD)
     records["key"], records["value"] = keys, scores
     sizes = geometry.width, geometry.height, geometry.connect, plies, len(records)
-    body = _HEADER.pack(_MAGIC, FORMAT_VERSION, *sizes) + records.tobytes()
+    magic = _PARTIAL_MAGIC if partial else _MAGIC
+    body = _HEADER.pack(magic, FORMAT_VERSION, *sizes) + records.tobytes()
     with written_whole(path) as temporary:
         temporary.write_bytes(body + hashlib.sha256(body).digest())
 
@@ -138,12 +147,15 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
         raise BookError(f"cannot read the book {path}: {error.strerror}") from None
 
 
-def _parse_header(header: bytes, path: Path) -> tuple[Geometry, int, int]:
+def _parse_header(header: bytes, path: Path, partial: bool = False) -> tuple[Geometry, int, int]:
     with suppress(struct.error, OptionError):
         magic, version, *sizes, plies, size = _HEADER.unpack(header)
-        if magic == _MAGIC and version > FORMAT_VERSION:
+        is_ours = magic in (_MAGIC, _PARTIAL_MAGIC)
+        if magic == _PARTIAL_MAGIC and not partial:
+            raise BookError(f"{path} is an unfinished book; run its command again to resume it")
+        if is_ours and version > FORMAT_VERSION:
             raise BookError(f"{path} is a book of format {version}, which needs a newer cnsolve")
-        if magic == _MAGIC:
+        if is_ours:
             return Geometry(*sizes), plies, size
     raise BookError(f"{path} is damaged, or is not a cnsolve book")
 

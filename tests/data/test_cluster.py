@@ -5,8 +5,11 @@ import time
 import psutil
 import pytest
 from data_support import InterruptedRunError, generate, read_table
+from support import FIXTURES
+from typer.testing import CliRunner
 
-from cnsolve import DatasetError, OptionError, data
+from cnsolve import DatasetError, OptionError, Solver, data
+from cnsolve.cli._app import app
 
 distributed = pytest.importorskip("distributed")
 our_cluster = pytest.importorskip("cnsolve.data._labelling.cluster")
@@ -32,6 +35,14 @@ def test_label_gives_the_same_labels_with_one_solver_a_worker(client, one_file, 
     assert max(hits for hits, _ in caches) > 1
 
 
+def test_a_book_is_built_by_the_workers(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(Solver, "bound_boards", lambda *_, **__: pytest.fail("it solved here"))
+    arguments = ["book", "build", str(tmp_path / "a"), "--board=5x4", "--plies=5"]
+    done = CliRunner().invoke(app, [*arguments, "--scheduler", client.scheduler.address])
+    assert done.exit_code == 0
+    assert (tmp_path / "a").read_bytes() == (FIXTURES / "book-v1.cnbook").read_bytes()
+
+
 def test_the_table_fits_the_workers_limit(client, tmp_path, caplog):
     caplog.set_level("INFO", "cnsolve")
     generate(tmp_path / "out", 50, memory="2GB", scheduler=client.scheduler.address)
@@ -46,7 +57,7 @@ def test_a_hard_row_is_named_on_a_cluster_too(client, tmp_path, caplog, monkeypa
         if "the position 1 (number 2 of 2)" in caplog.text:
             raise InterruptedRunError
 
-    monkeypatch.setattr("cnsolve.data._labelling.stage.PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr("cnsolve.data._labelling.groups.PATIENCE_SECONDS", 0.3)
     (tmp_path / "in.txt").write_text("1212121\n1\n")
     options = {"book": False, "scheduler": client.scheduler.address, "progress": stop_once_named}
     with pytest.raises(InterruptedRunError):

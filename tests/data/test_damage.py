@@ -13,10 +13,12 @@ from data_support import InterruptedRunError, contents, generate, interrupt_at, 
 from support import FIXTURES
 
 from cnsolve import Geometry, Solver, data
-from cnsolve._books.building import BookBuilder
 from cnsolve._game.lines import boards_after
 from cnsolve._game.listing import levels_up_to
 from cnsolve._jit.decorators import kernel
+from cnsolve.data._book import build_book
+from cnsolve.data._labelling.labeller import Resources
+from cnsolve.data._sampling import stage as sampling
 
 SMALL = Geometry(5, 4)
 BOOK = FIXTURES / "book-v1.cnbook"
@@ -130,10 +132,22 @@ def test_damaged_work_is_redone(one_file, tmp_path, command, count):
         assert list(out.rglob("*.tmp")) == [out / ".work/notes.tmp"]
 
 
-def book_builder(plies=5, progress=lambda *_: None):
-    return BookBuilder(
-        SMALL, plies, Solver(SMALL, memory="1MB", book=False).score_boards, 2, progress
-    )
+@faults(8, 200)
+def test_damaged_parts_of_sampling_are_drawn_again(tmp_path, monkeypatch, count):
+    monkeypatch.setattr(sampling, "_PART_SECONDS", 0)
+    options = {"rows": 60, "rows_per_game": 1}
+    right, out = read_table(generate(tmp_path / "whole", **options)), tmp_path / "in" / "out"
+    for path, seed in ((out, 0), (tmp_path / "other", 2)):
+        with pytest.raises(InterruptedRunError):
+            generate(path, seed=seed, progress=interrupt_at("sampling", 50), **options)
+    add_bystanders(out.parent)
+    for _ in trials(count, out.parent, "out/.work/*", sorted(tmp_path.glob("other/.work/*"))):
+        assert read_table(generate(out, **options)) == right
+        assert list(out.rglob("*.tmp")) == [out / ".work/notes.tmp"]
+
+
+def book(path, plies=5, overwrite=False, **options):
+    return build_book(path, SMALL, plies, Resources(2, "1MB", False), overwrite, **options)
 
 
 @pytest.mark.parametrize("name", ["a.cnbook", "a.cnbook.partial"])
@@ -143,23 +157,19 @@ def test_a_damaged_book(tmp_path, name, count):
         if done > 300:
             raise InterruptedRunError
 
-    def scores(book):
-        return Solver(SMALL, memory="1MB", book=book).score_boards(boards).tolist()
+    def scores(path):
+        return Solver(SMALL, memory="1MB", book=path).score_boards(boards).tolist()
 
     def built(path):
-        return builder.build(path, False).path.read_bytes()
+        return book(path).path.read_bytes()
 
-    builder, folder = book_builder(), tmp_path / "in"
+    folder = tmp_path / "in"
     *_, level = levels_up_to(SMALL, 4, 1 << 30)
     boards = boards_after(SMALL, level.unfinished)
     right = scores(False)
     with pytest.raises(InterruptedRunError):
-        book_builder(progress=stop).build(tmp_path / "a.cnbook", False)
-    strangers = [
-        BOOK,
-        tmp_path / "a.cnbook.partial",
-        book_builder(2).build(tmp_path / "b", False).path,
-    ]
+        book(tmp_path / "a.cnbook", progress=stop)
+    strangers = [BOOK, tmp_path / "a.cnbook.partial", book(tmp_path / "b", 2).path]
     add_bystanders(folder)
     shutil.copy(strangers[name.endswith("partial")], folder / name)
     for _ in trials(count, folder, name, strangers):
@@ -201,7 +211,7 @@ def test_kill_9_at_random_moments(one_file, tmp_path, command, count):
 
     def run(seed=1):
         if command == "book":
-            return book_builder(4 + seed).build(folder / "a.cnbook", True)
+            return book(folder / "a.cnbook", 4 + seed, overwrite=True)
         if command == "label":
             options = {"weak": not seed, "memory": "8MB", "overwrite": True}
             return data.label(one_file.path, folder / "a.parquet", **options)

@@ -282,7 +282,7 @@ def test_a_list_of_all_that_cannot_fit_is_refused(out):
 )
 def test_a_run_that_would_take_days_says_so(caplog, done, total, warning):
     times = iter([0, 0, 20, 21])
-    forecast = Forecast(0, total, False, lambda *_: None, lambda: next(times))
+    forecast = Forecast(0, total, "exact", lambda *_: None, lambda: next(times))
     with caplog.at_level(logging.WARNING):
         forecast.tick(done)
         forecast.tick(done)

@@ -3,7 +3,7 @@ from data_support import InterruptedRunError, generate, read_table
 
 from cnsolve import data
 from cnsolve._support import threads
-from cnsolve.data._labelling import stage
+from cnsolve.data._labelling import groups
 
 ENGINES = [{"book": False}, {"depth": 40}]
 
@@ -48,7 +48,7 @@ def test_a_hard_row_is_named(source, caplog, monkeypatch, engine, count, least_s
         if "number 31" in caplog.text:
             raise InterruptedRunError
 
-    monkeypatch.setattr(stage, "PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr(groups, "PATIENCE_SECONDS", 0.3)
     with pytest.raises(InterruptedRunError):
         label(source, threads=count, progress=stop_once_named, **engine)
     assert "the position 1 (number 31 of 41) is unsolved" in caplog.messages[-1]
@@ -58,7 +58,7 @@ def test_a_hard_row_is_named(source, caplog, monkeypatch, engine, count, least_s
 @pytest.mark.parametrize("engine", [{"plies": "14:20"}, {"plies": "4:20", "depth": 9}])
 def test_groups_that_are_cut_short_give_the_same_rows(tmp_path, caplog, monkeypatch, engine):
     whole = generate(tmp_path / "whole", 40, threads=2, **engine)
-    monkeypatch.setattr(stage, "PATIENCE_SECONDS", 1e-6)
+    monkeypatch.setattr(groups, "PATIENCE_SECONDS", 1e-6)
     cut = generate(tmp_path / "cut", 40, threads=2, **engine)
     assert "is unsolved" in caplog.text
     assert str(read_table(cut).to_pydict()) == str(read_table(whole).to_pydict())

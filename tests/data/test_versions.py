@@ -4,6 +4,7 @@ import json
 import shutil
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from data_support import InterruptedRunError, contents, generate, interrupt_at, read_table
@@ -12,7 +13,7 @@ from support import FIXTURES
 from cnsolve import DatasetError, data
 from cnsolve._heuristics.heuristic import Heuristic
 from cnsolve.data._labelling.labeller import Labeller
-from cnsolve.data._storage.provenance import DIGEST, differences
+from cnsolve.data._storage.provenance import DIGEST, SAMPLER_DIGEST, differences
 
 
 def interrupted(out, **options):
@@ -55,6 +56,19 @@ def test_estimates_of_two_versions_are_not_mixed(tmp_path, monkeypatch, earlier)
     assert DIGEST in generate(tmp_path / "out", 100, depth=1, overwrite=True).provenance["options"]
 
 
+def test_games_of_two_versions_of_a_heuristic_are_not_mixed(tmp_path, monkeypatch):
+    options = {"sampler": "minimax:depth=1", "plies": "30:36"}
+    with monkeypatch.context() as patch:
+        with_other_weights(patch)
+        interrupted(tmp_path / "out", **options)
+    with pytest.raises(DatasetError, match="begun with another version of the sampler minimax"):
+        generate(tmp_path / "out", 100, **options)
+    new = generate(tmp_path / "out", 100, overwrite=True, **options).provenance
+    old = new | {"options": dict(new["options"])}
+    del old["options"][SAMPLER_DIGEST]
+    assert differences(old, new, finished=True) == [] != differences(old, new)
+
+
 def test_finished_estimates_without_a_digest_are_complete(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         without_digests(patch)
@@ -77,7 +91,8 @@ def test_finished_estimates_of_other_weights_are_told_apart(tmp_path, monkeypatc
 def test_exact_labels_saved_before_there_were_seals_are_kept(tmp_path):
     interrupted(tmp_path / "out")
     work, stages = tmp_path / "out/.work", set()
-    rows = pq.read_table(work / "round0.tmp").replace_schema_metadata(None)
+    rows = pq.read_table(work / "round0.tmp").to_pydict()
+    rows = pa.table(rows | {"board": pa.array(map(list, rows["board"]), pa.list_(pa.int8(), 42))})
     pq.write_table(rows, work / "round0.tmp", write_page_checksum=True)
     for path in work.glob("labels-*"):
         with np.load(path) as archive:

@@ -1,3 +1,4 @@
+import itertools
 import shutil
 
 import numpy as np
@@ -8,10 +9,13 @@ from typer.testing import CliRunner
 
 from cnsolve import BookError, Geometry, OptionError, Solver
 from cnsolve._books import book_file
-from cnsolve._books.building import BookBuilder
 from cnsolve._game.lines import boards_after
 from cnsolve._game.listing import levels_up_to
 from cnsolve.cli._app import app
+from cnsolve.data import _book
+from cnsolve.data._book import build_book
+from cnsolve.data._labelling.forecast import rough_duration
+from cnsolve.data._labelling.labeller import Resources
 
 SMALL = Geometry(5, 4)
 VERSION_1 = FIXTURES / "book-v1.cnbook"
@@ -25,8 +29,7 @@ def books(tmp_path, monkeypatch):
 
 
 def build(path, plies=5, overwrite=False, progress=lambda *_: None):
-    builder = BookBuilder(SMALL, plies, Solver(SMALL, book=False).score_boards, 2, progress)
-    return builder.build(path, overwrite)
+    return build_book(path, SMALL, plies, Resources(2, "8MB", False), overwrite, progress)
 
 
 def test_a_version_1_book_gives_the_scores_of_search_with_fewer_nodes():
@@ -59,6 +62,56 @@ def test_an_interrupted_build_resumes(books, overwrite):
     build(books / "a.cnbook", overwrite=overwrite, progress=lambda done, _: reports.append(done))
     assert reports[0] > 50
     assert (books / "a.cnbook").read_bytes() == VERSION_1.read_bytes()
+
+
+def test_saved_work_of_the_first_release_resumes(books):
+    shutil.copy(FIXTURES / "book-v1.cnbook.partial", books / "a.cnbook.partial")
+    reports, saved = [], len(book_file.read_book(books / "a.cnbook.partial").records)
+    build(books / "a.cnbook", progress=lambda done, _: reports.append(done))
+    assert 0 < reports[0] == saved < reports[-1]
+    assert [each.read_bytes() for each in books.iterdir()] == [VERSION_1.read_bytes()]
+
+
+def test_saved_work_with_gaps_does_not_pass_for_a_book(books):
+    def interrupt(done, total):
+        if done > 50:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        build(books / "a.cnbook", progress=interrupt)
+    assert (books / "a.cnbook.partial").read_bytes()[:8] != VERSION_1.read_bytes()[:8]
+    with pytest.raises(BookError, match="unfinished"):
+        book_file.read_book(books / "a.cnbook.partial")
+
+
+@pytest.mark.parametrize(("seconds", "estimate"), [(1e-4, None), (0.05, "23 s"), (90, "13 hours")])
+def test_a_long_build_begins_with_an_estimate(books, caplog, monkeypatch, seconds, estimate):
+    """Each position is said to take `seconds`."""
+    solve_rows = _book.solve_rows
+
+    def timed(rows, count, *others):
+        solve_rows(rows, count, *others)
+        return seconds * count
+
+    monkeypatch.setattr(_book, "solve_rows", timed)
+    caplog.set_level("INFO", "cnsolve")
+    assert build(books / "a.cnbook").path.read_bytes() == VERSION_1.read_bytes()
+    found = [each for each in caplog.messages if each.startswith("estimate")]
+    assert [each.partition("will take about ")[2] for each in found] == [estimate] * bool(estimate)
+
+
+def test_a_slow_sample_gives_a_lower_estimate_meanwhile(books, caplog, monkeypatch):
+    clock = itertools.count(step=32)
+    monkeypatch.setattr(_book, "monotonic", lambda: next(clock))
+    caplog.set_level("INFO", "cnsolve")
+    build(books / "a.cnbook")
+    assert "will take more than 18 minutes" in caplog.text
+
+
+def test_durations_are_rounded_to_two_figures():
+    seconds = (9, 119, 3000, 10**6, 10**11)
+    expected = ["9 s", "120 s", "50 minutes", "12 days", "3,200 years"]
+    assert list(map(rough_duration, seconds)) == expected
 
 
 def test_another_book_is_replaced_only_on_request(books):

@@ -17,7 +17,8 @@ LAYERS = [
     *("_search", "_solver", "_counting", "_play.agents", "_play.child_process", "_play.host"),
     *("_play.matches", "_play.contests", "data._storage", "data._dataset", "data._observations"),
     *("data._reading", "data._labelling", "data._sampling", "data._checking", "data._generate"),
-    *("data._label", "data", "cli._output", "cli._input", "cli._solving", "cli._games", "cli._web"),
+    *("data._label", "data._book"),
+    *("data", "cli._output", "cli._input", "cli._solving", "cli._games", "cli._web"),
     *("cli._command", "cli._options", "cli._commands", "cli"),
 ]
 ENGINES = ("cnsolve._exact", "cnsolve._depth")
