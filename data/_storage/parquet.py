@@ -71,12 +71,14 @@ class Writer:
     def _flush(self, group_rows: int, hold_back: int) -> None:
         table = pa.concat_tables(self._waiting).replace_schema_metadata(self._metadata)
         if self._writer is None:
+            # A page can end only after a batch of values. Large batches are faster to write.
+            batches = 16 if group_rows == ROW_GROUP_ROWS else 64
             self._writer = pq.ParquetWriter(
                 self._file,
                 table.schema,
                 compression="zstd",
                 write_page_checksum=True,
-                write_batch_size=group_rows // 64 or 1,  # A page can end only after so many values.
+                write_batch_size=group_rows // batches or 1,
             )
         ready = len(table) - hold_back
         if ready:
