@@ -69,6 +69,20 @@ def test_observations_convert_back_singly_and_in_batches(one_file):
         data.from_pettingzoo(data.to_openspiel(boards))
 
 
+def test_observations_of_either_player(one_file):
+    boards = next(one_file.batches(50))["board"]
+    movers = data.to_pettingzoo(boards)["observation"]
+    waiting = {"observation": movers[..., ::-1], "action_mask": np.zeros((50, 7))}
+    assert np.array_equal(data.from_pettingzoo(waiting), boards)
+    assert np.array_equal(data.from_pettingzoo(waiting["observation"], waiting=True), boards)
+    own, other = np.moveaxis(movers[:, ::-1], -1, 0)
+    for planes, is_waiting in (((other, own), False), ((own, other), True)):
+        tensor = np.stack([*planes, 1 - own - other], axis=1)
+        found = data.from_openspiel(tensor, egocentric=True, waiting=is_waiting)
+        assert np.array_equal(found, boards)
+
+
+@pytest.mark.interop
 def test_against_pettingzoo():
     environment = pytest.importorskip("pettingzoo.classic.connect_four_v3").env()
     for position, column in random_games():
@@ -77,9 +91,14 @@ def test_against_pettingzoo():
         theirs = environment.last()[0]
         np.testing.assert_equal(data.to_pettingzoo(position.board), theirs)
         assert np.array_equal(data.from_pettingzoo(theirs), position.board)
+        waiting = environment.observe(environment.agents[2 - position.player])
+        assert np.array_equal(data.from_pettingzoo(waiting), position.board)
+        planes = waiting["observation"]
+        assert np.array_equal(data.from_pettingzoo(planes, waiting=True), position.board)
         environment.step(column)
 
 
+@pytest.mark.interop
 def test_against_openspiel():
     game = pytest.importorskip("pyspiel").load_game("connect_four")
     for position, column in random_games():
@@ -91,6 +110,20 @@ def test_against_openspiel():
         state.apply_action(column)
 
 
+@pytest.mark.interop
+def test_against_egocentric_openspiel():
+    game = pytest.importorskip("pyspiel").load_game("connect_four", {"egocentric_obs_tensor": True})
+    for position, column in random_games():
+        if position.ply == 0:
+            state = game.new_initial_state()
+        for player in (1, 2):
+            theirs, waiting = state.observation_tensor(player - 1), player != position.player
+            board = data.from_openspiel(theirs, egocentric=True, waiting=waiting)
+            assert np.array_equal(board, position.board)
+        state.apply_action(column)
+
+
+@pytest.mark.interop
 def test_against_kaggle():
     environment = pytest.importorskip("kaggle_environments").make("connectx")
     for position, column in random_games(2):
@@ -112,6 +145,7 @@ def documented_line(library):
     ]
 
 
+@pytest.mark.interop
 @pytest.mark.parametrize(
     ("library", "module", "alias", "count"),
     [
@@ -132,6 +166,7 @@ def test_a_folder_opens_with_the_documented_line(
     assert count(eval(line, {alias: pytest.importorskip(module)})) == 2000
 
 
+@pytest.mark.interop
 @pytest.mark.parametrize("options", [{}, {"depth": 2}])
 def test_a_file_saved_again_by_pandas_verifies(tmp_path, options):
     pandas = pytest.importorskip("pandas")
