@@ -99,9 +99,11 @@ class Sampler:
 
     def resume(self, bookmark: Columns) -> None:
         """The rows drawn before the bookmark must be in `seen`."""
-        saved = {name: bookmark[name] for name in vars(self._state)}
-        plain: dict[str, Any] = {name: each.item() for name, each in saved.items() if not each.ndim}
-        self._state = _State(**saved | plain)
+        arrays = {name: bookmark[name] for name in vars(self._state)}
+        state: dict[str, Any] = {
+            name: each if each.ndim else int(each) for name, each in arrays.items()
+        }
+        self._state = _State(**state)
         if self._lists:
             self._lists.list_plies(int(bookmark["plies_listed"]))
         if self._players and (random := self._players.random):

@@ -67,6 +67,7 @@ def beside(
         yield from map(work, items)
         return
     running: deque[Future[Result]] = deque()
+    caller = threading.current_thread()
 
     def oldest_result() -> Result:
         while not running[0].done():  # On Windows, Ctrl-C cannot end a wait without a timeout.
@@ -83,7 +84,8 @@ def beside(
     finally:
         if running and stop:
             stop.set()
-        wait(running)
+        if threading.current_thread() is caller:  # The garbage collector may close it in a call.
+            wait(running)
 
 
 def do_beside(
