@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cnsolve._support.errors import DatasetError
+from cnsolve._support.threads import do_beside
 from cnsolve.data._storage.seal import add_seal, checked_seal
 
 ROW_GROUP_ROWS = 1 << 16
@@ -70,12 +71,14 @@ class Writer:
     def _flush(self, group_rows: int, hold_back: int) -> None:
         table = pa.concat_tables(self._waiting).replace_schema_metadata(self._metadata)
         if self._writer is None:
+            # A page can end only after a batch of values. Large batches are faster to write.
+            batches = 16 if group_rows == ROW_GROUP_ROWS else 64
             self._writer = pq.ParquetWriter(
                 self._file,
                 table.schema,
                 compression="zstd",
                 write_page_checksum=True,
-                write_batch_size=group_rows // 64 or 1,  # A page can end only after so many values.
+                write_batch_size=group_rows // batches or 1,
             )
         ready = len(table) - hold_back
         if ready:
@@ -97,13 +100,15 @@ def _copied(table: pa.Table) -> pa.Table:
 
 
 def write_tables(
-    path: Path, tables: Iterable[pa.Table], provenance: dict[str, Any] | None = None
+    path: Path,
+    tables: Iterable[pa.Table],
+    provenance: dict[str, Any] | None = None,
+    threads: int = 1,
 ) -> None:
-    """Writes one or more tables as one file."""
+    """Writes one or more tables as one file. A second thread writes while the first makes them."""
     writer = Writer(path, provenance)
     try:
-        for table in tables:
-            writer.write(table)
+        do_beside(writer.write, tables, min(threads, 2))
         writer.finish()
     finally:
         writer.abandon()
