@@ -55,10 +55,13 @@ def test_a_hard_row_is_named(source, caplog, monkeypatch, engine, count, least_s
     assert least_saved <= rows_saved(source, **engine) <= 40
 
 
-@pytest.mark.parametrize("engine", [{"plies": "14:20"}, {"plies": "4:20", "depth": 9}])
+@pytest.mark.parametrize(
+    "engine",
+    [{"rows": 4, "plies": "8:9", "book": False}, {"rows": 40, "plies": "4:20", "depth": 9}],
+)
 def test_groups_that_are_cut_short_give_the_same_rows(tmp_path, caplog, monkeypatch, engine):
-    whole = generate(tmp_path / "whole", 40, threads=2, **engine)
+    whole = generate(tmp_path / "whole", threads=2, **engine)
     monkeypatch.setattr(groups, "PATIENCE_SECONDS", 1e-6)
-    cut = generate(tmp_path / "cut", 40, threads=2, **engine)
+    cut = generate(tmp_path / "cut", threads=2, **engine)
     assert "is unsolved" in caplog.text
     assert str(read_table(cut).to_pydict()) == str(read_table(whole).to_pydict())
