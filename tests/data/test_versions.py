@@ -57,7 +57,7 @@ def test_estimates_of_two_versions_are_not_mixed(tmp_path, monkeypatch, earlier)
 
 
 def test_games_of_two_versions_of_a_heuristic_are_not_mixed(tmp_path, monkeypatch):
-    options = {"sampler": "minimax:depth=1", "plies": "30:36"}
+    options = {"sampler": "minimax:depth=1", "plies": "4:12", "depth": 1}
     with monkeypatch.context() as patch:
         with_other_weights(patch)
         interrupted(tmp_path / "out", **options)
