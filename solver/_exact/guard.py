@@ -11,9 +11,9 @@ or in a column. X guards `+`, and answers on top of O's other discs:
     . X X O O
 
 The bound applies if the defender can guard all the attacker's threats, and one column that all the
-attacker's sideways windows cross. It lasts while the defender has a *spare* move: one that is lower
-than any cell under a guarded cell. If all the guarded cells are in one column, and the attacker is
-the first to run out of spare moves, then it lasts to the end of the game.
+attacker's sideways windows cross. It lasts while the defender has a *spare* move: any empty cell
+but the one under a guarded cell and those above that one. If all the guarded cells are in one
+column, and the attacker runs out of spare moves first, then it lasts to the end of the game.
 """
 
 from cnsolve._exact.bitboard import below, from_lowest_up, later_cells, moved_left, whole_columns
