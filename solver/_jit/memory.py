@@ -1,7 +1,8 @@
 """Raw memory that threads share, for use inside kernels.
 
 Addresses are plain integers, or Bits with one in each lane. Unlike arrays they cost nothing to
-pass down a recursion. Each word is read and written atomically.
+pass down a recursion. Each word is read and written atomically, in LLVM's `monotonic` order. That
+is the weakest that a fence holds in place: LLVM does move an `unordered` read past one.
 """
 
 from typing import Any
@@ -65,7 +66,7 @@ def load_bits(address: Any, model: Any) -> Any:
             word = in_lanes(WORD, result.lanes)(ir.Undefined)
             for lane, each in enumerate(addresses):
                 loaded = builder.load_atomic(
-                    _pointer(builder, each, index), "unordered", WORD_BYTES
+                    _pointer(builder, each, index), "monotonic", WORD_BYTES
                 )
                 word = (
                     builder.insert_element(word, loaded, NUMBER(lane)) if result.lanes else loaded

@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numba
@@ -73,3 +74,6 @@ def test_an_entry_torn_by_another_thread_is_never_believed():
         results = list(pool.map(lambda at: race_for_one_bucket(WIDE, workers[at], at), [0, 1]))
     assert [wrong for wrong, _ in results] == [0, 0]
     assert all(right for _, right in results)
+    # A race shows a misplaced read only by luck, so rule out the kind that LLVM may move.
+    [code] = race_for_one_bucket.inspect_llvm().values()
+    assert set(re.findall(r"load atomic .* (\w+), align", code)) == {"monotonic"}
