@@ -46,9 +46,9 @@ def inline_early(function: Function) -> Function:
 
     numba compiles each function's subroutines anew, and this spares it one such round.
     """
-    from numba.extending import register_jitable
+    import numba
 
-    return cast(Function, register_jitable(inline="always", **_OPTIONS)(function))
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
 
 
 def _register_inline_functions() -> None:
