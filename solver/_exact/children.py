@@ -20,7 +20,6 @@ class Children(NamedTuple):
     """A lane that holds no cell is unused, and all else in it means nothing."""
     nodes: Node
     opponents_chances: Chances
-    own_chances: Chances
     places: Place
 
 
@@ -39,4 +38,4 @@ def children_of(layout: Layout, worker: Worker, moves: Bits, nodes: Node) -> Chi
     opponents, own = chances_of(layout, nodes)
     # Unused lanes all get one key, so that their look-ups never wait for memory.
     keys = only_where(moves != 0, key_of(layout, nodes, opponents, own))
-    return Children(moves, nodes, opponents, own, table.locate(layout, worker, keys))
+    return Children(moves, nodes, opponents, table.locate(layout, worker, keys))

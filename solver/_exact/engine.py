@@ -71,7 +71,7 @@ class ExactEngine:
         task = _Task(board[np.newaxis], _NOTHING_KNOWN.copy(), window)
         self._try_quickly(task)
         if max(floor, task.bounds.item(LOWER)) < min(ceiling, task.bounds.item(UPPER)):
-            self._narrow(task, Stop(), unreported)
+            self._narrow(task, Stop(), unreported, tried_quickly=True)
         return min(max(floor, task.bounds.item(LOWER)), ceiling)
 
     def bounds(
@@ -126,7 +126,9 @@ class ExactEngine:
                 break
         return nodes
 
-    def _narrow(self, task: _Task, stop: Stop, progress: Progress) -> int:
+    def _narrow(
+        self, task: _Task, stop: Stop, progress: Progress, *, tried_quickly: bool = False
+    ) -> int:
         """Gives each thread boards of its own while there are enough, then makes them a team."""
         total, limit = len(task.boards), task.each_board
         # A board that passed from one thread to a team would start its budget afresh. The time of
@@ -140,7 +142,7 @@ class ExactEngine:
             done = max(done, finished)
             progress(done, total)
 
-        if total == 1 and limit.nodes is None and not stop.is_set():
+        if total == 1 and limit.nodes is None and not tried_quickly and not stop.is_set():
             nodes += self._try_quickly(task)
         if total != 1 or (not teams_up and task.unsolved().any()):
             nodes += self._run(

@@ -12,7 +12,7 @@ lets a formula use any Python on constants, such as a loop over a tuple of direc
 import functools
 from collections.abc import Callable
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
 from llvmlite import ir
 from numba import types
@@ -22,8 +22,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
 from cnsolve._jit.constants import ConstantsType, constant_code, constant_type
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from cnsolve._jit.decorators import Function
 
 current_builder: ContextVar[ir.IRBuilder] = ContextVar("current_builder")
 """Where the formula that is running writes its instructions."""

@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba import types
 
 from cnsolve._jit.formulas import Value, offer_to_kernels
-from cnsolve._jit.primitives import Definition, applied
+from cnsolve._jit.primitives import applied
 from cnsolve._jit.wide_types import (
     WORD_BITS,
     BitsType,
@@ -32,7 +32,7 @@ _OURS = (BitsType, NumbersType, FlagsType)
 _PLAIN = (types.Integer, types.Boolean)
 
 
-def _definition(emit: Emitter, *, compares: bool = False) -> Definition:
+def _operation(emit: Emitter, *, compares: bool = False) -> Callable[..., Any]:
     def define(*operands: Any) -> Any:
         common = common_type(*operands)
         result = flags_type(lanes_of(common)) if compares else common
@@ -45,11 +45,6 @@ def _definition(emit: Emitter, *, compares: bool = False) -> Definition:
 
         return result, emit_whole
 
-    return define
-
-
-def _operation(emit: Emitter, *, compares: bool = False) -> Callable[..., Any]:
-    define = _definition(emit, compares=compares)
     return lambda *operands: applied(define, *operands)
 
 
