@@ -70,7 +70,7 @@ class Solver:
 
     def prepare(self) -> None:
         """Compiles or loads now all that the other methods would on their first use."""
-        self.evaluate(Position.from_board(Position.parse("-", self.geometry).board, self.geometry))
+        self.evaluate(Position.from_board(Position(self.geometry).board, self.geometry))
         self._searcher.prepare(NO_LIMIT, Goal.ANALYSIS)
 
     def score(self, position: Position | str, *, weak: bool = False) -> int:

@@ -15,7 +15,7 @@ from cnsolve._exact.windows import has_line
 from cnsolve._exact.worker import Worker
 from cnsolve._game.rules import Boards
 from cnsolve._game.scores import LOWER, UPPER, Scores, win_score
-from cnsolve._jit.decorators import inline, inline_early, kernel
+from cnsolve._jit.decorators import inline, kernel
 from cnsolve._jit.memory import fetch_add
 
 Window = tuple[int, int]
@@ -64,7 +64,7 @@ def narrow_boards(
     return worker.nodes
 
 
-@inline_early
+@inline
 def _narrow(layout: Layout, worker: Worker, node: Node, bounds: Scores, window: Window) -> None:
     empty_cells = node.empty_cells
     if has_line(layout, node.mover ^ node.occupied):

@@ -40,7 +40,7 @@ def search(layout: Layout, worker: Worker, node: Node, place: Place, target: int
 
     if count(node.moves) == 1:  # As in a third of all nodes. One move needs no lanes or queue.
         child = after(layout, node, node.moves)
-        best = _bound_from_quick_wins(node.moves, child, target)
+        best = _bound_without_key(layout, node.moves, child, target)
         if best == NO_BOUND:
             only = children_of(layout, worker, node.moves, child)
             best, is_open = _settle(layout, only, target)
@@ -53,7 +53,7 @@ def search(layout: Layout, worker: Worker, node: Node, place: Place, target: int
         while waiting != 0 and best < target:
             moves, waiting = next_batch(waiting)
             nodes = after(layout, node, moves)
-            bound = _bound_from_quick_wins(moves, nodes, target)
+            bound = _bound_without_key(layout, moves, nodes, target)
             if bound == NO_BOUND:
                 children = children_of(layout, worker, moves, nodes)
                 bound, are_open = _settle(layout, children, target)
@@ -80,14 +80,20 @@ def search(layout: Layout, worker: Worker, node: Node, place: Place, target: int
 
 
 @inline
-def _bound_from_quick_wins(moves: Bits, children: Node, target: int) -> int:
-    """The best that these moves score, if the earliest win that they allow decides the test."""
+def _bound_without_key(layout: Layout, moves: Bits, children: Node, target: int) -> int:
+    """A bound that settles these moves before their keys are worked out; NO_BOUND if none does."""
     # A move that leaves no safe reply wins on the third ply. Any other wins on the fifth at the
     # earliest. The same test for losses was made by the parent, as a test for its own wins.
-    empty_cells = children.empty_cells + 1
-    if any_lane((moves != 0) & (children.moves == 0)):
+    is_move, empty_cells = moves != 0, children.empty_cells + 1
+    if any_lane(is_move & (children.moves == 0)):
         return win_score(empty_cells, 3)
-    return win_score(empty_cells, 5) if win_score(empty_cells, 5) < target else NO_BOUND
+    if win_score(empty_cells, 5) < target:
+        return win_score(empty_cells, 5)
+
+    sure = follow_up_bound(layout, children)
+    if any_lane(is_move & (sure >= target)):
+        return highest(where(is_move, sure, NO_BOUND))
+    return NO_BOUND
 
 
 @inline
@@ -95,11 +101,10 @@ def _settle(layout: Layout, children: Children, target: int) -> tuple[int, Flags
     """The best bound from the moves that need no search, and which moves still need one."""
     is_move, none_open = children.moves != 0, children.moves != children.moves
 
-    sure = follow_up_bound(layout, children.nodes)
-    if target <= 0 and not any_lane(is_move & (sure >= target)):
+    if target <= 0:
         sure = guard_bound(layout, children.nodes, children.opponents_chances, target)
-    if any_lane(is_move & (sure >= target)):
-        return highest(where(is_move, sure, NO_BOUND)), none_open
+        if any_lane(is_move & (sure >= target)):
+            return highest(where(is_move, sure, NO_BOUND)), none_open
 
     child_lower, child_upper = table.look_up(layout, children.places)
     at_least, at_most = 0 - child_upper, 0 - child_lower

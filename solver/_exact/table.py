@@ -15,13 +15,13 @@ That is true at every table size, so the far table can grow without moving or cl
 from typing import NamedTuple
 
 from cnsolve._exact.key import Key, key_bits, or_mirror_image
-from cnsolve._exact.layout import FACT_BITS, IMPLIED_KEY_BITS, Layout
+from cnsolve._exact.layout import COUNT_BITS, FACT_BITS, IMPLIED_KEY_BITS, Layout
 from cnsolve._exact.node import cells_left_over
 from cnsolve._exact.worker import Worker
 from cnsolve._game.scores import WIDEST
 from cnsolve._jit.decorators import inline
 from cnsolve._jit.formulas import formula
-from cnsolve._jit.lanes import as_number, as_wide_as, bit_length, folded, where
+from cnsolve._jit.lanes import as_number, as_wide_as, bit_length, hashed, where
 from cnsolve._jit.memory import (
     WORD_BYTES,
     fence,
@@ -38,7 +38,6 @@ SMALLEST_TABLE = 1 << IMPLIED_KEY_BITS
 NEAR_PLIES = 20
 """Positions at most this far from the end of their search go in the near table."""
 
-_GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
 _FACTS = (1 << FACT_BITS) - 1
 _EFFORT_SHIFT = 16
 _MOST_EFFORT = 15
@@ -63,7 +62,7 @@ def prepare_for(worker: Worker, target: int) -> None:
 
 @inline
 def locate(layout: Layout, worker: Worker, key: Key) -> Place:
-    """Finds a position's place, and starts to fetch it from memory."""
+    """Finds a position's place. If that is in the far table, it starts to fetch it from memory."""
     if key.empty_cells <= worker.near_cells:
         return _near_place(layout, worker, key)
     if worker.meets_mirror_images:
@@ -103,7 +102,6 @@ def remember(
 def _near_place(layout: Layout, worker: Worker, key: Key) -> Place:
     index, tag = _index_and_tag(layout, key)
     address = (index & worker.near_mask) * (layout.entry_words * WORD_BYTES) + worker.near_table
-    prefetch(address)
     return Place(True, address, tag)
 
 
@@ -119,9 +117,10 @@ def _far_place(layout: Layout, worker: Worker, key: Key) -> Place:
 def _index_and_tag(layout: Layout, key: Key) -> tuple[Bits, Bits]:
     bits, implied = key_bits(layout, key), layout.entry | SMALLEST_TABLE - 1
     tag = (bits & ~implied) << FACT_BITS - IMPLIED_KEY_BITS
-    mixed = folded(tag)
-    mixed ^= mixed >> 32
-    return (mixed * _GOLDEN_RATIO >> 32) ^ as_wide_as(bits & implied, layout.word), tag
+    # This hashes the same bits as the tag holds, without waiting for the tag to be put together.
+    implied_cells = layout.nothing | SMALLEST_TABLE - 1 >> COUNT_BITS
+    mixed = hashed(key.mover & ~implied_cells, key.opponent & ~(implied_cells >> layout.cells))
+    return mixed ^ as_wide_as(bits & implied, layout.word), tag
 
 
 @formula

@@ -13,7 +13,7 @@ from cnsolve._exact.node import Node
 from cnsolve._exact.table import Place
 from cnsolve._exact.worker import Worker
 from cnsolve._jit.decorators import inline
-from cnsolve._jit.lanes import as_number, folded
+from cnsolve._jit.lanes import as_number, hashed
 from cnsolve._jit.memory import load_word, record_at
 
 _NOWHERE = -1
@@ -83,4 +83,4 @@ def _is_in(worker: Worker, node: Node, place: Place) -> bool:
 
 @inline
 def _mark(place: Place) -> int:
-    return int(as_number(folded(place.tag) + place.address))
+    return int(as_number(hashed(place.tag) + place.address))

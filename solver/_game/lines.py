@@ -5,11 +5,16 @@ A line is a row of int8. It holds 0-based columns, and is padded with END: the g
 opens with that board's discs, bottom row first, each written as `column + PLACED * player`.
 """
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.rules import (
+    DIRECTIONS,
+    EMPTY,
+    Board,
     Boards,
     Shape,
     completes_line,
@@ -43,8 +48,6 @@ def replay(geometry: Geometry, lines: Lines) -> tuple[Boards, Int64s, Int64s]:
 
     Returns the boards, how many moves were played on each, and the winner of each or 0.
     """
-    if len(lines) == 1:
-        return _replayed(geometry, lines, stop_at_wins=True)
     # Looking for a win after each move is most of the work, and few games have one.
     boards, played, winners = _replayed(geometry, lines, stop_at_wins=False)
     won = verdicts(geometry, boards) != 0
@@ -59,6 +62,47 @@ def _replayed(
     played, winners = np.zeros(len(lines), np.int64), np.zeros(len(lines), np.int64)
     _replay_all(shape_of(geometry), lines, stop_at_wins, boards, played, winners)
     return boards, played, winners
+
+
+def replay_one(geometry: Geometry, columns: list[int]) -> tuple[Board, int, int]:
+    """`replay` for one game. It takes less time than calling a kernel, and compiles nothing."""
+    width, cells, filled = geometry.width, bytearray(geometry.cells), []
+    landing, player = list(range(len(cells) - width, len(cells))), 1
+    for column in columns:
+        if (cell := landing[column]) < 0:
+            break
+        cells[cell], landing[column], player = player, cell - width, 3 - player
+        filled.append(cell)
+    winner = 0
+    while _holds_line(geometry, cells):  # Moves are taken back until the first line is undone.
+        last = filled.pop()
+        winner, cells[last] = cells[last], EMPTY
+    if winner:
+        cells[last] = winner
+    return np.frombuffer(cells, np.int8), len(filled) + bool(winner), winner
+
+
+def _holds_line(geometry: Geometry, cells: bytearray) -> bool:
+    # As one number, each cell is a byte with a bit for each player, so shifts line cells up.
+    discs = int.from_bytes(cells, "little")
+    for starts, shifts in _window_shifts(geometry):
+        for shift in shifts:
+            starts &= discs >> shift
+        if starts:
+            return True
+    return False
+
+
+@functools.cache
+def _window_shifts(geometry: Geometry) -> list[tuple[int, range]]:
+    """For each direction: the cells where a window starts, and the bits from there to each cell."""
+    found, columns = [], np.arange(geometry.cells) % geometry.width
+    for down, right in DIRECTIONS:
+        ends, step = columns + right * (geometry.connect - 1), 8 * (down * geometry.width + right)
+        fits = np.where((ends >= 0) & (ends < geometry.width), 0xFF, 0).astype(np.uint8)
+        if fits.any():
+            found.append((int.from_bytes(fits, "little"), range(0, step * geometry.connect, step)))
+    return found
 
 
 def boards_after(geometry: Geometry, lines: Lines) -> Boards:

@@ -165,8 +165,7 @@ def _checked_column(geometry: Geometry, column: object) -> int:
 
 
 def _replayed(geometry: Geometry, columns: list[int], zero_based: bool) -> Position:
-    reached, counts, winners = lines.replay(geometry, np.array([columns], np.int8))
-    board, played, winner = reached[0], counts.item(), winners.item()
+    board, played, winner = lines.replay_one(geometry, columns)
     if played < len(columns):
         raise notation.illegal_move(geometry, columns, played, winner, zero_based)
     return trusted_position(geometry, board, tuple(columns), winner)

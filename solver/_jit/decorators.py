@@ -25,12 +25,12 @@ def kernel(function: Function) -> Function:
     validated, writable, contiguous ones.
     """
     remember_sources(function.__module__)
-    return cast(Function, _Compiled(function, KernelCache(function), nogil=True))
+    return cast(Function, _Compiled(function, KernelCache(function)))
 
 
 def subroutine(function: Function) -> Function:
     """A function for kernels to call that is recursive, or too large to inline."""
-    return cast(Function, _Compiled(function, None, no_cpython_wrapper=True))
+    return cast(Function, _Compiled(function, None))
 
 
 def inline(function: Function) -> Function:
@@ -41,14 +41,10 @@ def inline(function: Function) -> Function:
     return function
 
 
-def inline_early(function: Function) -> Function:
-    """Like `inline`, for a helper with one caller that calls a large subroutine.
+def _helper_options() -> dict[str, Any]:
+    from cnsolve._jit.linked_only import LinkedOnly
 
-    numba compiles each function's subroutines anew, and this spares it one such round.
-    """
-    import numba
-
-    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+    return _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": LinkedOnly}
 
 
 def _register_inline_functions() -> None:
@@ -56,14 +52,14 @@ def _register_inline_functions() -> None:
 
     with _lock:
         while _unregistered:
-            register_jitable(forceinline=True, **_OPTIONS)(_unregistered.pop())
+            register_jitable(forceinline=True, **_helper_options())(_unregistered.pop())
 
 
 class _Compiled:
     """Stands for a numba function, which it makes when Python or another kernel first calls it."""
 
-    def __init__(self, function: Callable[..., Any], cache: object, **options: bool) -> None:
-        self._function, self._cache, self._options = function, cache, options
+    def __init__(self, function: Callable[..., Any], cache: KernelCache | None) -> None:
+        self._function, self._cache = function, cache
 
     def __call__(self, *arguments: object) -> Any:
         return self._dispatcher(*arguments)
@@ -77,7 +73,8 @@ class _Compiled:
         import numba
 
         _register_inline_functions()
-        dispatcher = numba.njit(**self._options, **_OPTIONS)(self._function)
-        if self._cache:
-            dispatcher._cache = self._cache
+        if not self._cache:
+            return numba.njit(**_helper_options())(self._function)
+        dispatcher = numba.njit(nogil=True, **_OPTIONS)(self._function)
+        dispatcher._cache = self._cache
         return dispatcher

@@ -12,6 +12,7 @@ from cnsolve._jit.wide_types import (
     FLAG,
     NUMBER,
     WORD,
+    WORD_BITS,
     BitsType,
     call_llvm,
     common_type,
@@ -23,6 +24,8 @@ from cnsolve._jit.wide_types import (
     parts_as,
     resized,
 )
+
+_GOLDEN_RATIO = 0x9E3779B97F4A7C15
 
 
 @primitive
@@ -73,15 +76,18 @@ def as_wide_as(value: Any, model: Any) -> Any:
 
 
 @primitive
-def folded(bits: Any) -> Any:
-    """Hashes Bits of any width down to one word."""
-    result = BitsType(1, bits.lanes)
+def hashed(*values: Any) -> Any:
+    """Hashes Bits of any width down to one word, whose lowest bits are the best mixed."""
+    result = BitsType(1, values[0].lanes)
 
-    def emit(builder: ir.IRBuilder, value: ir.Value) -> Any:
-        word, *higher = parts_as(builder, value, bits, bits)
-        for each in higher:
-            word = builder.add(builder.mul(word, constant(word.type, 0x2545F4914F6CDD1D)), each)
-        return joined(builder, [word], result)
+    def emit(builder: ir.IRBuilder, *codes: ir.Value) -> Any:
+        products, factor = [], 1
+        for code, bits in zip(codes, values, strict=True):
+            for word in parts_as(builder, code, bits, bits):
+                factor = factor * _GOLDEN_RATIO % (1 << WORD_BITS)
+                products.append(builder.mul(word, constant(word.type, factor)))
+        total = functools.reduce(builder.add, products)
+        return joined(builder, [call_llvm(builder, "bswap", total.type, total)], result)
 
     return result, emit
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from cnsolve import Geometry, OptionError, Position, PositionError, legal_moves, play_moves, winners
+from cnsolve._game import lines
 from cnsolve._game.validation import verdicts
 
 
@@ -27,6 +28,18 @@ def test_whole_games_agree_with_positions(sizes):
         legal = [tuple(np.flatnonzero(row)) for row in legal_moves(after, geometry)]
         assert legal == [each.legal_moves for each in positions]
         positions = [each for each in positions if not each.is_over]
+
+
+@pytest.mark.parametrize("sizes", [(7, 6, 4), (1, 5, 2), (20, 1, 3), (3, 3, 4), (9, 7, 5)], ids=str)
+def test_one_game_is_replayed_as_it_is_in_a_batch(sizes):
+    """Random columns, so games run on past wins and into full columns."""
+    geometry, rng = Geometry(*sizes), np.random.default_rng(1)
+    games = rng.integers(geometry.width, size=(300, geometry.cells), dtype=np.int8)
+    lengths = rng.integers(geometry.cells + 1, size=len(games))
+    games[np.arange(geometry.cells) >= lengths[:, np.newaxis]] = lines.END
+    for game, length, *expected in zip(games, lengths, *lines.replay(geometry, games), strict=True):
+        board, played, winner = lines.replay_one(geometry, game[:length].tolist())
+        assert [board.tolist(), played, winner] == [each.tolist() for each in expected]
 
 
 def plainly_valid(grid, connect):
