@@ -64,7 +64,7 @@ class Source:
         is_whole_row = first.count("[") == first.count("]") and (rest or hints.is_value(first))
         is_array = bool(opens_array and not is_whole_row)
         if is_array or first.startswith("{") or suffixes & _JSON_SUFFIXES:
-            return open_json(path, name, is_array)
+            return open_json(path, name, is_array, self._scratch())
         return open_delimited(path, name, hints)
 
     def _starts_with(self, mark: bytes) -> bool:

@@ -1,9 +1,10 @@
 """JSON Lines, or one JSON array: each row an object, a list or a string. No digit is lost here."""
 
 import json
+import marshal
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -31,15 +32,21 @@ Record = tuple[int, dict[str, Any], str | None]
 """A row's number, its values, and what is wrong with it."""
 
 
-def open_json(path: Path, name: str, is_array: bool) -> Table:
-    """Reads the file once to find each column's type. A column of mixed types becomes text."""
+def open_json(path: Path, name: str, is_array: bool, scratch: Path) -> Table:
+    """Reads the whole file to find each column's type. A column of mixed types becomes text."""
     read = _array_records if is_array else _line_records
+    decoded: list[Path] = []
     types: dict[str, pa.DataType] = {}
     numeric, as_text = set(), set()
     for records in in_chunks(read(path, name)):
-        for key in dict.fromkeys(chain.from_iterable(values for _, values, _ in records)):
-            column = [values.get(key) for _, values, _ in records]
-            if any(isinstance(value, int | float) for value in column):
+        numbers, rows, faults = zip(*records, strict=True)
+        keys = dict.fromkeys(chain.from_iterable(rows))
+        columns = {key: list(map(dict.get, rows, repeat(key))) for key in keys}
+        # Decoding JSON is most of the work, so later passes read what this one has decoded.
+        decoded.append(scratch / str(len(decoded)))
+        decoded[-1].write_bytes(marshal.dumps((numbers, columns, faults)))
+        for key, column in columns.items():
+            if key not in numeric and {bool, int, float} & set(map(type, column)):
                 numeric.add(key)
             try:
                 types[key] = _common_type(types.get(key, pa.null()), pa.array(column).type)
@@ -56,15 +63,15 @@ def open_json(path: Path, name: str, is_array: bool) -> Table:
     schema = pa.schema(types.items())
 
     def chunks() -> Iterator[Chunk]:
-        for records in in_chunks(read(path, name)):
-            columns = {key: [values.get(key) for _, values, _ in records] for key in types}
+        for file in decoded:
+            numbers, columns, faults = marshal.loads(file.read_bytes())
+            columns = dict.fromkeys(types, [None] * len(numbers)) | columns
             columns |= {key: list(map(_text, columns[key])) for key in as_text}
-            faults = {at: fault for at, (_, _, fault) in enumerate(records) if fault}
             try:
                 rows = pa.table(columns, schema)
             except _MISFITS as error:
                 raise DatasetError(f"{name}: a column's values differ in type ({error})") from None
-            yield Chunk(rows, [number for number, _, _ in records], faults)
+            yield Chunk(rows, numbers, {at: fault for at, fault in enumerate(faults) if fault})
 
     unit = "row" if is_array else "line"
     return Table(name, unit, schema, chunks, list(types) != [BARE_COLUMN], numeric)

@@ -92,7 +92,7 @@ def _bound_without_key(layout: Layout, moves: Bits, children: Node, target: int)
 
     sure = follow_up_bound(layout, children)
     if any_lane(is_move & (sure >= target)):
-        return highest(where(is_move, sure, NO_BOUND))
+        return int(highest(where(is_move, sure, NO_BOUND)))
     return NO_BOUND
 
 
