@@ -25,7 +25,7 @@ from cnsolve.data._storage.schema import Columns
 
 _SAMPLE_RUNS = 16
 _SAMPLE_SECONDS = 2
-"""The sample grows until it takes this long. A book that it outgrows first needs no estimate."""
+"""The sample grows until it takes this long. If the book is solved by then, it gets no estimate."""
 _SAMPLE_GROWTH = 4
 _SLOW_SAMPLE_SECONDS = 30
 

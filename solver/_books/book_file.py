@@ -27,7 +27,7 @@ SUFFIX = ".cnbook"
 
 _MAGIC = b"CNSOLVEB"
 _PARTIAL_MAGIC = b"CNSOLVEP"
-"""Marks saved work with gaps. The first release would take that for the start of the book."""
+"""Marks saved work, which has gaps. Older releases assume that a file with `_MAGIC` has none."""
 _HEADER = struct.Struct(">8sIBBBBQ")
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _RECORD = np.dtype([("key", ">i8"), ("value", "i1")])

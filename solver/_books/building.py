@@ -42,7 +42,10 @@ class Draft:
         self._checkpoint, self._saved_at, self._has_news = checkpoint, time.perf_counter(), False
 
     def resume(self, known: Book) -> None:
-        rows = np.searchsorted(self._keys, known.records["key"].astype(np.int64))
+        keys = known.records["key"].astype(np.int64)
+        if not np.isin(keys, self._keys).all():
+            raise BookError(f"{known.path} holds other positions than this book would; move it")
+        rows = np.searchsorted(self._keys, keys)
         self._scores[rows], self.solved[rows] = known.records["value"], True
         notices.info(f"resuming after {len(rows):,} of {len(self._keys):,} positions")
 

@@ -13,7 +13,8 @@ or in a column. X guards `+`, and answers on top of O's other discs:
 The bound applies if the defender can guard all the attacker's threats, and one column that all the
 attacker's sideways windows cross. It lasts while the defender has a *spare* move: any empty cell
 but the one under a guarded cell and those above that one. If all the guarded cells are in one
-column, and the attacker runs out of spare moves first, then it lasts to the end of the game.
+column, an even number of rows apart, and the attacker runs out of spare moves first, then it lasts
+to the end of the game.
 """
 
 from cnsolve._exact.bitboard import below, from_lowest_up, later_cells, moved_left, whole_columns
@@ -32,7 +33,8 @@ def guard_bound(layout: Layout, node: Node, attackers: Chances, target: int) -> 
     """A score of at most 0 that the defender is sure of; NO_BOUND if there is none."""
     crossings = attackers.sideways
     unguardable = ~later_cells(layout, node.occupied) | below(layout, crossings)
-    unguardable |= where(target == 0, layout.top_parity_rows, 0)  # Those rows give no draw.
+    # A draw by guarding these rows needs an even number of empty cells: see follow_up.py.
+    unguardable |= where(target == 0, layout.top_parity_rows, 0)
     column = _column_to_guard(layout, attackers.starts, crossings & unguardable)
     guarded = attackers.threats | crossings & column
     under = below(layout, guarded)

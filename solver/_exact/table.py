@@ -21,7 +21,7 @@ from cnsolve._exact.worker import Worker
 from cnsolve._game.scores import WIDEST
 from cnsolve._jit.decorators import inline
 from cnsolve._jit.formulas import formula
-from cnsolve._jit.lanes import as_number, as_wide_as, bit_length, hashed, where
+from cnsolve._jit.lanes import as_number, as_wide_as, bit_length, hash_of, where
 from cnsolve._jit.memory import (
     WORD_BYTES,
     fence,
@@ -117,9 +117,10 @@ def _far_place(layout: Layout, worker: Worker, key: Key) -> Place:
 def _index_and_tag(layout: Layout, key: Key) -> tuple[Bits, Bits]:
     bits, implied = key_bits(layout, key), layout.entry | SMALLEST_TABLE - 1
     tag = (bits & ~implied) << FACT_BITS - IMPLIED_KEY_BITS
-    # This hashes the same bits as the tag holds, without waiting for the tag to be put together.
+    # The hash must leave out the implied bits, or two keys with one tag could share an entry. It
+    # takes the rest from the key, which is ready sooner than the tag.
     implied_cells = layout.nothing | SMALLEST_TABLE - 1 >> COUNT_BITS
-    mixed = hashed(key.mover & ~implied_cells, key.opponent & ~(implied_cells >> layout.cells))
+    mixed = hash_of(key.mover & ~implied_cells, key.opponent & ~(implied_cells >> layout.cells))
     return mixed ^ as_wide_as(bits & implied, layout.word), tag
 
 

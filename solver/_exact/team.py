@@ -13,8 +13,9 @@ from cnsolve._exact.node import Node
 from cnsolve._exact.table import Place
 from cnsolve._exact.worker import Worker
 from cnsolve._jit.decorators import inline
-from cnsolve._jit.lanes import as_number, hashed
-from cnsolve._jit.memory import load_word, record_at
+from cnsolve._jit.lanes import as_number, hash_of
+from cnsolve._jit.memory import WORD_BYTES, load_word, record_at
+from cnsolve._support.stopping import STOPPED
 
 _NOWHERE = -1
 
@@ -46,7 +47,7 @@ def leave(worker: Worker, node: Node, place: Place) -> None:
 
 @inline
 def is_stopped(worker: Worker) -> bool:
-    return bool(load_word(worker.signals_address) != 0)
+    return bool(load_word(worker.signals_address + STOPPED * WORD_BYTES) != 0)
 
 
 @inline
@@ -83,4 +84,4 @@ def _is_in(worker: Worker, node: Node, place: Place) -> bool:
 
 @inline
 def _mark(place: Place) -> int:
-    return int(as_number(hashed(place.tag) + place.address))
+    return int(as_number(hash_of(place.tag) + place.address))

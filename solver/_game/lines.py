@@ -65,7 +65,7 @@ def _replayed(
 
 
 def replay_one(geometry: Geometry, columns: list[int]) -> tuple[Board, int, int]:
-    """`replay` for one game. It takes less time than calling a kernel, and compiles nothing."""
+    """`replay` for one game whose columns are all on the board. It is quicker than a kernel."""
     width, cells, filled = geometry.width, bytearray(geometry.cells), []
     landing, player = list(range(len(cells) - width, len(cells))), 1
     for column in columns:

@@ -22,6 +22,8 @@ from cnsolve._support.files import remove_leftovers, written_whole
 from cnsolve._support.progress import notices
 
 _OWN_IMPORT = re.compile(r"^from (cnsolve[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_PIPELINE = Path(__file__).with_name("linked_only.py")
+"""It shapes every kernel, but is imported only to compile one."""
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
@@ -96,7 +98,7 @@ def _reachable_source(module: str) -> bytes:
         for package, names in _OWN_IMPORT.findall(_source(name)):
             imported = [package, *(f"{package}.{each}" for each in re.findall(r"\w+", names))]
             found += [each for each in imported if each in sys.modules and each not in found]
-    return "".join(map(_source, found)).encode()
+    return "".join(map(_source, found)).encode() + _PIPELINE.read_bytes()
 
 
 @functools.cache

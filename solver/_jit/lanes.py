@@ -76,7 +76,7 @@ def as_wide_as(value: Any, model: Any) -> Any:
 
 
 @primitive
-def hashed(*values: Any) -> Any:
+def hash_of(*values: Any) -> Any:
     """Hashes Bits of any width down to one word, whose lowest bits are the best mixed."""
     result = BitsType(1, values[0].lanes)
 

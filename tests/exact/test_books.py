@@ -72,6 +72,16 @@ def test_saved_work_of_the_first_release_resumes(books):
     assert [each.read_bytes() for each in books.iterdir()] == [VERSION_1.read_bytes()]
 
 
+@pytest.mark.parametrize("name", ["a.cnbook", "a.cnbook.partial"])
+@pytest.mark.parametrize("key", [1, 1 << 40])
+def test_a_book_with_a_key_of_no_listed_position_is_not_resumed(books, name, key):
+    book_file.write_book(books / name, SMALL, 5, np.array([key]), np.array([3]), False)
+    before = (books / name).read_bytes()
+    with pytest.raises(BookError, match="other positions"):
+        build(books / "a.cnbook")
+    assert (books / name).read_bytes() == before
+
+
 def test_saved_work_with_gaps_does_not_pass_for_a_book(books):
     def interrupt(done, total):
         if done > 50:

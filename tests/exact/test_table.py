@@ -6,8 +6,10 @@ import pytest
 
 from cnsolve._exact import table
 from cnsolve._exact.key import Key
-from cnsolve._exact.layout import Layout
+from cnsolve._exact.layout import COUNT_BITS, Layout
 from cnsolve._exact.storage import Storage
+from cnsolve._jit.formulas import formula
+from cnsolve._jit.lanes import as_number
 from cnsolve._support.stopping import Stop
 
 FULL_ENTRY = Layout(8, 7, 4)  # The most cells that an entry of two words takes.
@@ -44,6 +46,29 @@ def mistakes_one_bit_away(layout, worker, empty_cells):
 def test_every_bit_of_a_key_counts_in_the_smallest_table(layout, empty_cells):
     with Storage(layout, 1, 0, None).workers(1, Stop(), as_team=False) as [worker]:
         assert mistakes_one_bit_away(layout, worker, empty_cells) == 0
+
+
+@formula
+def key_with(layout, bits):
+    cells = layout.nothing | bits >> COUNT_BITS
+    return Key(cells & layout.all_cells, cells >> layout.cells, bits & (1 << COUNT_BITS) - 1)
+
+
+@numba.njit
+def places_of_the_lowest_keys(layout, worker):
+    """Those whose bits are all implied, so that they have one tag."""
+    table.prepare_for(worker, 0)
+    worker.near_cells = -1
+    addresses = []
+    for bits in range(table.SMALLEST_TABLE):
+        addresses.append(as_number(table.locate(layout, worker, key_with(layout, bits)).address))
+    return addresses
+
+
+@pytest.mark.parametrize("layout", [Layout(1, 3, 2), FULL_ENTRY], ids=str)
+def test_keys_with_one_tag_never_share_a_place(layout):
+    with Storage(layout, 1, 0, None).workers(1, Stop(), as_team=False) as [worker]:
+        assert len(set(places_of_the_lowest_keys(layout, worker))) == table.SMALLEST_TABLE
 
 
 @numba.njit(nogil=True)

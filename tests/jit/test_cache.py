@@ -51,6 +51,10 @@ def test_a_kernel_is_cached_until_its_file_is_damaged_or_any_source_changes(pack
     (package / "constant.py").write_text("VALUE = 2")
     assert run(package, cache) == (2, True)
 
+    with (package / "_jit" / "linked_only.py").open("a") as pipeline:
+        pipeline.write("\n")
+    assert run(package, cache) == (2, True)
+
 
 def test_it_works_with_nowhere_to_keep_the_cache(package):
     assert run(package, package / "outer.py" / "cache") == (1, True)
