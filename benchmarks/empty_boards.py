@@ -5,13 +5,17 @@
 
 Each height is left at the first width that is not solved in time. With `--confirm`, another
 installation of cnsolve gets the same time on each board, and must agree if it finishes.
+The time is CPU time for each thread, so that other work on the machine does not change the table.
 """
 
 import argparse
 import json
+import resource
 import shlex
+import signal
 import subprocess
 import sys
+from functools import partial
 from typing import Any
 
 from cnsolve import Geometry
@@ -24,12 +28,14 @@ def solve(command: list[str], geometry: Geometry, arguments: argparse.Namespace)
     game = ["--board", f"{geometry.width}x{geometry.height}", "--connect", str(geometry.connect)]
     resources = ["--no-book", "--threads", str(arguments.threads), "--memory", arguments.memory]
     command = [*command, "solve", *game, *resources, "--format", "jsonl", "--stats"]
-    options: Any = {"capture_output": True, "text": True, "check": True}
-    subprocess.run(command, input="", **options)  # Compiling is not timed.
-    try:
-        done = subprocess.run(command, input="-\n", timeout=arguments.seconds, **options)
-    except subprocess.TimeoutExpired:
+    options: Any = {"capture_output": True, "text": True}
+    subprocess.run(command, input="", check=True, **options)  # Compiling is not timed.
+    seconds = arguments.seconds * arguments.threads
+    limit = partial(resource.setrlimit, resource.RLIMIT_CPU, (seconds, seconds))
+    done = subprocess.run(command, input="-\n", preexec_fn=limit, **options)
+    if done.returncode == -signal.SIGKILL:
         return None
+    done.check_returncode()
     return json.loads(done.stdout) | json.loads(done.stderr.splitlines()[-1])
 
 
@@ -45,21 +51,21 @@ def main() -> None:
     parser.add_argument("--connect", type=int, default=5)
     parser.add_argument("--widths", type=span, default="5:12")
     parser.add_argument("--heights", type=span, default="4:8")
-    parser.add_argument("--seconds", type=float, default=300)
+    parser.add_argument("--seconds", type=int, default=300)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--memory", default="4GB")
     parser.add_argument("--confirm", metavar="COMMAND", type=shlex.split)
     arguments = parser.parse_args()
 
-    print("| Board | Result | Ends on move | Nodes | Seconds | Confirmed |")
-    print("|---|---|--:|--:|--:|---|")
+    print("| Board | Result | Ends on move | Nodes | Confirmed |")
+    print("|---|---|--:|--:|---|")
     for height in arguments.heights:
         confirm = arguments.confirm
         for width in arguments.widths:
             geometry = Geometry(width, height, arguments.connect)
             ours = solve([sys.executable, "-m", "cnsolve"], geometry, arguments)
             if ours is None:
-                print(f"| {width}x{height} | Not solved in time | | | | |", flush=True)
+                print(f"| {width}x{height} | Not solved in time | | | |", flush=True)
                 break
             theirs = confirm and solve(confirm, geometry, arguments)
             if theirs and theirs["score"] != ours["score"]:
@@ -67,7 +73,7 @@ def main() -> None:
             confirm = theirs and confirm  # It would not finish a wider board either.
             print(
                 f"| {width}x{height} | {RESULTS[ours['outcome']]} | {ours['plies_to_end']} "
-                f"| {ours['nodes']:,} | {ours['seconds']:.1f} | {'Yes' if theirs else 'No'} |",
+                f"| {ours['nodes']:,} | {'Yes' if theirs else 'No'} |",
                 flush=True,
             )
 
