@@ -34,6 +34,11 @@ class Analysis:
     move_values: tuple[float | None, ...] | None = None
     nodes: int
     seconds: float
+    expected: float | None = None
+    """The expected outcome, from -1 to 1. It is `outcome` if that is proven. Otherwise it is an
+    estimate, or None if the heuristic is not calibrated."""
+    move_expected: tuple[float | None, ...] | None = None
+    """The same for playing each column, and None for one that is unplayable."""
 
     def to_dict(self) -> dict[str, Any]:
         """The same in JSON's types, with the position spelled out."""

@@ -15,9 +15,9 @@ from cnsolve._game.position import Position, checked_position
 from cnsolve._game.scores import LOWER, Scores
 from cnsolve._heuristics.catalogue import (
     DEFAULT_HEURISTIC,
-    STRONGEST_HEURISTIC,
     chosen_heuristic,
-    heuristic_named,
+    heuristic_for,
+    strongest_heuristic,
 )
 from cnsolve._heuristics.heuristic import Evaluation
 from cnsolve._search.policy import Goal
@@ -70,8 +70,10 @@ class Solver:
 
     def prepare(self) -> None:
         """Compiles or loads now all that the other methods would on their first use."""
-        self.evaluate(Position.from_board(Position(self.geometry).board, self.geometry))
-        self._searcher.prepare(NO_LIMIT, Goal.ANALYSIS)
+        empty = Position.from_board(Position(self.geometry).board, self.geometry)
+        for heuristic in DEFAULT_HEURISTIC, strongest_heuristic(self.geometry):
+            self._searcher.evaluate(empty, heuristic, empty.player)
+            self._searcher.prepare(NO_LIMIT, Goal.ANALYSIS, heuristic)
 
     def score(self, position: Position | str, *, weak: bool = False) -> int:
         """The exact score for the player to move; with `weak`, only its sign."""
@@ -144,7 +146,8 @@ class Solver:
 
         Once `cancel` is set it returns, with NaN as the value of each board that it did not finish.
         """
-        depth, chosen = whole_number("`depth`", depth, 1, MAX_DEPTH), chosen_heuristic(heuristic)
+        depth = whole_number("`depth`", depth, 1, MAX_DEPTH)
+        chosen = chosen_heuristic(heuristic, self.geometry)
         valid = checked_boards(self.geometry, boards)
         cancel = Limit.checked(cancel=cancel).cancel
         return self._searcher.value_boards(valid, depth, chosen, progress, cancel)
@@ -159,7 +162,7 @@ class Solver:
         """A heuristic's value of a position without any search, by default for the mover."""
         position = checked_position(position, self.geometry)
         viewer = position.player if player is None else whole_number("`player`", player, 1, 2)
-        return self._searcher.evaluate(position, heuristic_named(heuristic), viewer)
+        return self._searcher.evaluate(position, heuristic_for(heuristic, self.geometry), viewer)
 
     def analyse(
         self,
@@ -177,10 +180,10 @@ class Solver:
         or once `cancel` is set. With `depth`, only the depth-limited engine searches.
         """
         limit = Limit.checked(time=time, nodes=nodes, depth=depth, cancel=cancel)
-        chosen = chosen_heuristic(heuristic, DEFAULT_HEURISTIC if depth else STRONGEST_HEURISTIC)
+        chosen = chosen_heuristic(heuristic, self.geometry, bool(depth))
         position = checked_position(position, self.geometry)
         result = self._searcher.search(position, limit, Goal.ANALYSIS, chosen)
-        return result.analysis(chosen, limit.depth)
+        return result.analysis(limit.depth)
 
 
 def searcher_of(solver: Solver) -> Searcher:

@@ -55,7 +55,10 @@ def analyse(
     solver = resources.solver(geometry)
     parsed = Position.parse(position, geometry, zero_based=zero_based, **vars(spelling))
     analysis = solver.analyse(parsed, time=time, nodes=nodes, depth=depth, heuristic=heuristic)
-    print(_as_json(analysis, zero_based) if as_json else analysis_text(analysis, zero_based))
+    if as_json:
+        print(_as_json(analysis, zero_based))
+    else:
+        print(analysis_text(analysis, zero_based, as_values=depth is not None))
 
 
 def _as_json(analysis: "Analysis", zero_based: bool) -> str:

@@ -14,16 +14,23 @@ if TYPE_CHECKING:
     from cnsolve._analysis import Analysis
 
 
-def analysis_text(analysis: "Analysis", zero_based: bool) -> str:
+def analysis_text(analysis: "Analysis", zero_based: bool, as_values: bool = False) -> str:
+    """Estimates are expected outcomes if the heuristic gives those, unless `as_values` is set."""
     position = analysis.position
-    drawing = draw_position(position, zero_based=zero_based, captions=_captions(analysis))
+    as_values = as_values or not _has_every_expectation(analysis)
+    captions = _captions(analysis, as_values)
+    drawing = draw_position(position, zero_based=zero_based, captions=captions)
     if position.is_over:
         return f"{drawing}\n\nGame over: {verdict_in_words(analysis)}"
 
     lines = [drawing, "", f"{SYMBOLS[position.player]} to move: {verdict_in_words(analysis)}"]
     if analysis.value is not None and analysis.depth and not analysis.exact:
+        estimate = (
+            _value_in_brief(analysis.value) if as_values else _expected_in_brief(analysis.expected)
+        )
+        scale = "" if as_values else " (from -1, a loss, to +1, a win)"
         lines.append(
-            f"Estimate: {_value_in_brief(analysis.value)} for {SYMBOLS[position.player]}, "
+            f"Estimate: {estimate} for {SYMBOLS[position.player]}{scale}, "
             f"looking {plies_in_words(analysis.depth)} ahead ({analysis.heuristic} heuristic)"
         )
     basis = "" if analysis.exact else " (estimated)"
@@ -38,7 +45,12 @@ def analysis_text(analysis: "Analysis", zero_based: bool) -> str:
     return "\n".join(lines)
 
 
-def _captions(analysis: "Analysis") -> dict[str, list[str]]:
+def _has_every_expectation(analysis: "Analysis") -> bool:
+    outcomes = analysis.move_expected or ()
+    return sum(each is not None for each in outcomes) == len(analysis.position.legal_moves)
+
+
+def _captions(analysis: "Analysis", as_values: bool) -> dict[str, list[str]]:
     """Under each column its score; or, where that is not proven, its bounds and an estimate."""
     bounds = analysis.move_bounds
     captions = {}
@@ -49,7 +61,9 @@ def _captions(analysis: "Analysis") -> dict[str, list[str]]:
     if any(each and each[0] < each[1] and each != analysis.score_bounds for each in bounds):
         captions["at least"] = ["-" if each is None else str(each[0]) for each in bounds]
         captions["at most"] = ["-" if each is None else str(each[1]) for each in bounds]
-    if analysis.move_values and not analysis.position.is_over:
+    if not as_values and analysis.move_expected and not analysis.complete:
+        captions["expected"] = [_expected_in_brief(each) for each in analysis.move_expected]
+    elif as_values and analysis.move_values and not analysis.position.is_over:
         captions["value" if analysis.complete else "estimate"] = [
             "-" if value is None else _value_in_brief(value) for value in analysis.move_values
         ]
@@ -58,3 +72,10 @@ def _captions(analysis: "Analysis") -> dict[str, list[str]]:
 
 def _value_in_brief(value: float) -> str:
     return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def _expected_in_brief(expected: float | None) -> str:
+    """An estimate is never rounded to a certainty."""
+    if expected is None:
+        return "-"
+    return f"{expected:+.0f}" if abs(expected) == 1 else f"{min(max(expected, -0.99), 0.99):+z.2f}"

@@ -11,11 +11,16 @@ from numpy.typing import NDArray
 from cnsolve._game.geometry import Geometry, require_exact_engine
 from cnsolve._game.rules import Boards
 from cnsolve._game.scores import LOWER, UPPER
-from cnsolve._heuristics.catalogue import DEFAULT_HEURISTIC, heuristic_named
+from cnsolve._heuristics.catalogue import (
+    DEFAULT_HEURISTIC,
+    heuristic_for,
+    heuristic_named,
+    strongest_heuristic,
+)
 from cnsolve._search.policy import check_engine_choice
 from cnsolve._solver import Solver
 from cnsolve._support.limits import MAX_DEPTH, whole_number
-from cnsolve._support.progress import Progress
+from cnsolve._support.progress import Progress, notices
 from cnsolve.data._storage.provenance import DIGEST
 from cnsolve.data._storage.schema import Columns, LabelKind
 
@@ -42,7 +47,12 @@ class Labeller:
         if self.depth is not None:
             object.__setattr__(self, "depth", whole_number("`depth`", self.depth, 1, MAX_DEPTH))
             name = DEFAULT_HEURISTIC.name if self.heuristic is None else self.heuristic
-            object.__setattr__(self, "heuristic", heuristic_named(name).name)
+            if self.heuristic is None:
+                notices.info(
+                    'estimating with the heuristic %s; `heuristic="%s"` is much stronger',
+                    *(name, strongest_heuristic(self.geometry).name),
+                )
+            object.__setattr__(self, "heuristic", heuristic_for(name, self.geometry).name)
         else:
             require_exact_engine(self.geometry)
 

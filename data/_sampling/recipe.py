@@ -8,7 +8,7 @@ from typing import Any
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.lines import Lines, blank_lines
-from cnsolve._heuristics.catalogue import heuristic_named
+from cnsolve._heuristics.catalogue import heuristic_for
 from cnsolve._play.agents.names import parse_agent
 from cnsolve._support.errors import OptionError
 from cnsolve._support.limits import MAX_ROWS, real_number, whole_number
@@ -72,7 +72,7 @@ class Recipe:
             "exclude": sorted(dataset._fingerprint() for dataset in self.excluded),
         }
         if self.uses_agent and (name := dict(parse_agent(self.sampler).options).get("heuristic")):
-            options[SAMPLER_DIGEST] = heuristic_named(name).digest(self.geometry)
+            options[SAMPLER_DIGEST] = heuristic_for(name, self.geometry).digest(self.geometry)
         return options
 
 

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cnsolve._depth import kernels
-from cnsolve._depth.grid import Grid, key_words, new_grid
+from cnsolve._depth.grid import Grid, key_words
+from cnsolve._depth.kernels import KERNELS, Kernels, SearchBoards
 from cnsolve._depth.results import Estimate, MoveValues
 from cnsolve._depth.state import Search, best_line, new_search
 from cnsolve._depth.users import users_board_searcher
-from cnsolve._depth.values import WIN, is_decided, reported
+from cnsolve._depth.values import WIN, expected, is_decided, reported
 from cnsolve._game.boards import legal_moves, plies
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.position import Position
@@ -46,16 +46,16 @@ class DepthEngine:
         self._threads = threads
         self._memory_per_thread = memory // threads
         self._idle: defaultdict[object, list[_Workspace]] = defaultdict(list)
-        self._prepared: dict[Heuristic, kernels.SearchBoards] = {}
+        self._prepared: dict[Heuristic, SearchBoards] = {}
         self._lock = threading.Lock()
 
-    def prepare(self, heuristic: Heuristic) -> kernels.SearchBoards:
+    def prepare(self, heuristic: Heuristic) -> SearchBoards:
         """Compiles or loads the kernel now, so that no time limit has to pay for it."""
         if heuristic not in self._prepared:
 
-            def search_nothing(_: int) -> kernels.SearchBoards:
-                function = heuristic.function
-                kernel = users_board_searcher(function) if function else kernels.search_boards
+            def search_nothing(_: int) -> SearchBoards:
+                function, built_in = heuristic.function, self._kernels(heuristic).search_boards
+                kernel = users_board_searcher(function) if function else built_in
                 boards, columns = np.zeros((0, 0), np.int8), np.zeros((0, 0), bool)
                 with self._workspace(heuristic) as workspace:
                     kernel(*workspace, Stop().signals, boards, columns, 1, False, np.zeros((0, 0)))
@@ -123,13 +123,21 @@ class DepthEngine:
 
         when_over = np.where(verdicts(self._geometry, boards), -WIN, 0.0)
         best = np.where(legal.any(axis=1), np.fmax.reduce(values, axis=1), when_over)
-        proven = is_decided(best) | (plies(boards) + depth >= self._geometry.cells)
-        proven &= ~np.isnan(best)
-        return MoveValues(value=reported(best), move_values=reported(values), proven=proven)
+        empty_cells, connect = self._geometry.cells - plies(boards), self._geometry.connect
+        return MoveValues(
+            value=reported(best),
+            move_values=reported(values),
+            proven=(is_decided(best) | (depth >= empty_cells)) & ~np.isnan(best),
+            expected=expected(best, empty_cells, depth, heuristic, connect),
+            move_expected=expected(values, empty_cells[:, np.newaxis], depth, heuristic, connect),
+        )
 
     def evaluate(self, position: Position, heuristic: Heuristic, viewer: int) -> float:
         with self._workspace(heuristic) as workspace:
-            return kernels.evaluate_board(workspace.grid, position.board, viewer)
+            return self._kernels(heuristic).evaluate_board(workspace.grid, position.board, viewer)
+
+    def _kernels(self, heuristic: Heuristic) -> Kernels:
+        return KERNELS[type(heuristic.weights(self._geometry))]
 
     @contextmanager
     def _workspace(self, heuristic: Heuristic, nodes: int | None = None) -> Iterator[_Workspace]:
@@ -139,7 +147,8 @@ class DepthEngine:
         if workspace is None:
             search = new_search(key_words(self._geometry), self._memory_per_thread)
             weights = heuristic.weights(self._geometry)
-            workspace = _Workspace(search, new_grid(self._geometry, weights))
+            grid = self._kernels(heuristic).new_grid(self._geometry, weights)
+            workspace = _Workspace(search, grid)
         workspace.search.nodes = 0
         workspace.search.most_nodes = MAX_NODES if nodes is None else nodes
         yield workspace

@@ -1,25 +1,27 @@
 """Connect-N for the search: the flat board, with its windows and threats kept up to date.
 
 A move is the cell that a disc lands in. A window is `connect` cells in a row (window_codes.py). A
-threat is an empty cell that would complete a line.
+threat is an empty cell that would complete a line. `weighted.py` and `network.py` each extend the
+grid with what one kind of heuristic needs, and play moves on it.
 """
 
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from cnsolve._depth.search import DRAWN, IN_PLAY, LOST
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.rules import EMPTY, Board, opponent, player_to_move
-from cnsolve._heuristics.heuristic import Threat, Weights
-from cnsolve._heuristics.window_codes import BOTH_COUNTS, CODES, all_windows, counted
-from cnsolve._jit.decorators import inline, subroutine
-from cnsolve._jit.records import Int8s, Int16s, Int32s, Int64s, new_record, widened
+from cnsolve._game.rules import EMPTY, opponent, player_to_move
+from cnsolve._heuristics.window_codes import BOTH_COUNTS, Window, all_windows, counted
+from cnsolve._jit.decorators import inline
+from cnsolve._jit.records import Int8s, Int16s, Int32s, Int64s
 from cnsolve._support.limits import MAX_SIDE
 
-_MAX_CELLS = MAX_SIDE * MAX_SIDE
-_MAX_WINDOWS = 4 * _MAX_CELLS
+MAX_CELLS = MAX_SIDE * MAX_SIDE
+_MAX_WINDOWS = 4 * MAX_CELLS
 _MAX_WINDOWS_OF_CELL = 4 * (MAX_SIDE // 2)
+_MOST_MARKS = 3
 _CELLS_PER_KEY_WORD = 32
 
 
@@ -30,95 +32,93 @@ class Grid:
     connect: int
     cells: int
     centre_first: Annotated[Int8s, MAX_SIDE]
-    column_of: Annotated[Int8s, _MAX_CELLS]
-    level_of: Annotated[Int8s, _MAX_CELLS]
+    column_of: Annotated[Int8s, MAX_CELLS]
+    level_of: Annotated[Int8s, MAX_CELLS]
     """The number of cells below each cell."""
     window_count: int
     empty_codes: Annotated[Int32s, _MAX_WINDOWS]
     spans: Annotated[Int16s, _MAX_WINDOWS, 2]
     """Each window's first cell, and the step to its next."""
-    link_counts: Annotated[Int8s, _MAX_CELLS]
-    links: Annotated[Int16s, _MAX_CELLS, _MAX_WINDOWS_OF_CELL, 3]
+    link_counts: Annotated[Int8s, MAX_CELLS]
+    links: Annotated[Int32s, MAX_CELLS, _MAX_WINDOWS_OF_CELL, 1 + _MOST_MARKS]
     """For each window through a cell: its number, and what each player adds to its code."""
-
-    # Fixed by the heuristic.
-    threat_rule: int
-    threat_worth: Annotated[Int32s, len(Threat)]
-    column_worth: Annotated[Int32s, MAX_SIDE]
-    window_worth: Annotated[Int16s, 2, CODES]
 
     # The position.
     viewer: int
     """The player for whom it is evaluated."""
     discs: int
     has_line: bool
-    board: Annotated[Int8s, _MAX_CELLS]
+    board: Annotated[Int8s, MAX_CELLS]
     levels: Annotated[Int8s, MAX_SIDE]
-    key: Annotated[Int64s, _MAX_CELLS // _CELLS_PER_KEY_WORD + 1]
+    key: Annotated[Int64s, MAX_CELLS // _CELLS_PER_KEY_WORD + 1]
     codes: Annotated[Int32s, _MAX_WINDOWS]
-    # These two are kept for each number of discs, so that taking a move back costs nothing.
-    totals: Annotated[Int64s, _MAX_CELLS + 1]
-    """The worth of all windows and discs."""
-    threats: Annotated[Int32s, _MAX_CELLS + 1, 2, MAX_SIDE]
-    """For each player and column, a bit for each level. The bits of filled cells are stale."""
+    threats: Annotated[Int32s, MAX_CELLS + 1, 2, MAX_SIDE]
+    """For each player and column, a bit for each level. The bits of filled cells are stale. They
+    are kept for each number of discs, so that taking a move back costs nothing."""
+
+
+class Evaluator(NamedTuple):
+    """The compiled functions of one kind of grid."""
+
+    place: Callable[[Any, int, int], None]
+    """Drops a player's disc into a cell."""
+    undo: Callable[[Any, int], None]
+    evaluate: Callable[[Any], float]
+    """The value for the grid's viewer."""
 
 
 def key_words(geometry: Geometry) -> int:
     return -(-geometry.cells // _CELLS_PER_KEY_WORD)
 
 
-def new_grid(geometry: Geometry, weights: Weights) -> Grid:
+def distances_from_centre(width: int) -> Any:
+    return np.abs(np.arange(width) - (width - 1) / 2)
+
+
+def grid_fields(
+    geometry: Geometry,
+    empty_code: Callable[[Window], int],
+    marks: Callable[[Window, int], tuple[int, ...]],
+) -> dict[str, object]:
+    """The fixed fields, given the code of an empty window and the marks of each of its cells."""
     width, height, cells = geometry.width, geometry.height, geometry.cells
     windows = all_windows(geometry)
-    links = np.zeros((cells, _MAX_WINDOWS_OF_CELL, 3), int)
+    links = np.zeros((cells, _MAX_WINDOWS_OF_CELL, 1 + _MOST_MARKS), int)
     link_counts = np.zeros(cells, int)
     for number, window in enumerate(windows):
         for cell in window.cells:
-            links[cell, link_counts[cell]] = number, window.mark(cell, 1), window.mark(cell, 2)
+            link = number, *marks(window, cell)
+            links[cell, link_counts[cell], : len(link)] = link
             link_counts[cell] += 1
-    off_centre = np.abs(np.arange(width) - (width - 1) / 2)
-    return new_record(
-        Grid,
-        width=width,
-        height=height,
-        connect=geometry.connect,
-        cells=cells,
-        centre_first=np.argsort(off_centre, kind="stable"),
-        column_of=np.arange(cells) % width,
-        level_of=height - 1 - np.arange(cells) // width,
-        window_count=len(windows),
-        empty_codes=[window.empty_code for window in windows],
-        spans=np.reshape([(window.cells.start, window.cells.step) for window in windows], (-1, 2)),
-        link_counts=link_counts,
-        links=links,
-        threat_rule=weights.threat_rule,
-        threat_worth=weights.threats,
-        column_worth=weights.centre_disc * (off_centre < 1),
-        window_worth=weights.window_table(geometry),
-    )
+    return {
+        "width": width,
+        "height": height,
+        "connect": geometry.connect,
+        "cells": cells,
+        "centre_first": np.argsort(distances_from_centre(width), kind="stable"),
+        "column_of": np.arange(cells) % width,
+        "level_of": height - 1 - np.arange(cells) // width,
+        "window_count": len(windows),
+        "empty_codes": list(map(empty_code, windows)),
+        "spans": np.reshape([(each.cells.start, each.cells.step) for each in windows], (-1, 2)),
+        "link_counts": link_counts,
+        "links": links,
+    }
 
 
 @inline
-def load(grid: Grid, board: Board, viewer: int) -> None:
-    """Sets up a valid board."""
+def clear(grid: Grid, viewer: int) -> None:
     grid.viewer, grid.discs, grid.has_line = viewer, 0, False
     for window in range(grid.window_count):
         grid.codes[window] = grid.empty_codes[window]
     for cell in range(grid.cells):
         grid.board[cell] = EMPTY
         grid.levels[grid.column_of[cell]] = grid.key[cell // _CELLS_PER_KEY_WORD] = 0
-    for cell in range(grid.cells):
-        if board[cell] != EMPTY:
-            _place(grid, cell, widened(board[cell]))
 
 
 @inline
-def play(grid: Grid, cell: int) -> None:
-    _place(grid, cell, player_to_move(grid.discs))
-
-
-@subroutine
-def _place(grid: Grid, cell: int, player: int) -> None:
+def add_disc(grid: Grid, cell: int, player: int) -> None:
+    """The caller then updates each window through the cell, and calls `note_window` on it."""
     before, after = grid.discs, grid.discs + 1
     grid.discs = after
     grid.board[cell] = player
@@ -128,40 +128,34 @@ def _place(grid: Grid, cell: int, player: int) -> None:
         for column in range(MAX_SIDE):  # A fixed length compiles to a few vector moves.
             grid.threats[after, side, column] = grid.threats[before, side, column]
 
-    worth, for_disc = grid.window_worth[grid.viewer - 1], grid.column_worth[grid.column_of[cell]]
-    total = grid.totals[before] + (for_disc if player == grid.viewer else -for_disc)
-    one_short, line = counted(grid.connect - 1, player), counted(grid.connect, player)
-    for link in range(grid.link_counts[cell]):
-        window = grid.links[cell, link, 0]
-        old = grid.codes[window]
-        new = old + grid.links[cell, link, player]
-        grid.codes[window] = new
-        total += worth[new] - worth[old]
-        if new & BOTH_COUNTS == one_short:
-            _note_threat(grid, window, player)
-        elif new & BOTH_COUNTS == line:
-            grid.has_line = True
-    grid.totals[after] = total
+
+@inline
+def note_window(grid: Grid, window: int, code: int, player: int) -> None:
+    """Records the threat or the line, if any, that the player has just made in this window."""
+    if code & BOTH_COUNTS == counted(grid.connect - 1, player):
+        cell = grid.spans[window, 0]
+        while grid.board[cell] != EMPTY:
+            cell += grid.spans[window, 1]
+        grid.threats[grid.discs, player - 1, grid.column_of[cell]] |= 1 << grid.level_of[cell]
+    elif code & BOTH_COUNTS == counted(grid.connect, player):
+        grid.has_line = True
 
 
 @inline
-def _note_threat(grid: Grid, window: int, player: int) -> None:
-    cell = grid.spans[window, 0]
-    while grid.board[cell] != EMPTY:
-        cell += grid.spans[window, 1]
-    grid.threats[grid.discs, player - 1, grid.column_of[cell]] |= 1 << grid.level_of[cell]
-
-
-@inline
-def undo(grid: Grid, cell: int) -> None:
+def remove_disc(grid: Grid, cell: int) -> None:
     player = grid.board[cell]
     grid.discs -= 1
     grid.has_line = False
     grid.board[cell] = EMPTY
     grid.levels[grid.column_of[cell]] -= 1
     grid.key[cell // _CELLS_PER_KEY_WORD] ^= _key_bits(cell, player)
+    remove_marks(grid, cell, player)
+
+
+@inline
+def remove_marks(grid: Grid, cell: int, mark: int) -> None:
     for link in range(grid.link_counts[cell]):
-        grid.codes[grid.links[cell, link, 0]] -= grid.links[cell, link, player]
+        grid.codes[grid.links[cell, link, 0]] -= grid.links[cell, link, mark]
 
 
 @inline

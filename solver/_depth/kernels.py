@@ -1,28 +1,50 @@
-"""The search and the grid, joined into the kernels that Python calls."""
+"""The search and each kind of grid, joined into the kernels that Python calls."""
 
 import math
 from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cnsolve._depth import grid as moves
-from cnsolve._depth.evaluation import evaluate
-from cnsolve._depth.grid import Grid, landing, load
+from cnsolve._depth.grid import Evaluator, Grid, clear, key, landing, list_moves, result
+from cnsolve._depth.network import BY_NETWORK, new_network_grid
 from cnsolve._depth.search import Rules, searcher
 from cnsolve._depth.state import Search
+from cnsolve._depth.weighted import BY_WEIGHTS, new_weighted_grid
+from cnsolve._game.geometry import Geometry
 from cnsolve._game.rules import EMPTY, Board, Boards, player_to_move
-from cnsolve._jit.decorators import kernel
-from cnsolve._jit.records import Floats, Int64s
+from cnsolve._heuristics.heuristic import Weights
+from cnsolve._heuristics.network import Network
+from cnsolve._jit.decorators import inline, kernel
+from cnsolve._jit.records import Floats, Int64s, widened
 
 SearchBoards = Callable[[Search, Grid, Int64s, Boards, NDArray[np.bool_], int, bool, Floats], None]
 
 
-def board_searcher(evaluation: Callable[[Grid], float]) -> SearchBoards:
-    """The function to compile for searching boards with this evaluation."""
-    deepen = searcher(
-        Rules(moves.list_moves, moves.play, moves.undo, moves.result, evaluation, moves.key)
-    )
+def board_loader(evaluator: Evaluator) -> Callable[[Grid, Board, int], None]:
+    place = evaluator.place
+
+    @inline
+    def load(grid: Grid, board: Board, viewer: int) -> None:
+        """Sets up a valid board, from the bottom row."""
+        clear(grid, viewer)
+        for cell in range(grid.cells - 1, -1, -1):
+            if board[cell] != EMPTY:
+                place(grid, cell, widened(board[cell]))
+
+    return load
+
+
+def board_searcher(evaluator: Evaluator) -> SearchBoards:
+    """The function to compile for searching boards with this evaluator."""
+    load, (place, undo, evaluate) = board_loader(evaluator), evaluator
+
+    @inline
+    def play(grid: Grid, cell: int) -> None:
+        place(grid, cell, player_to_move(grid.discs))
+
+    deepen = searcher(Rules(list_moves, play, undo, result, evaluate, key))
 
     def search_boards(
         search: Search,
@@ -57,10 +79,29 @@ def board_searcher(evaluation: Callable[[Grid], float]) -> SearchBoards:
     return search_boards
 
 
-search_boards = kernel(board_searcher(evaluate))
+def _board_evaluator(evaluator: Evaluator) -> Callable[[Grid, Board, int], float]:
+    load, evaluate = board_loader(evaluator), evaluator.evaluate
+
+    def evaluate_board(grid: Grid, board: Board, viewer: int) -> float:
+        load(grid, board, viewer)
+        return evaluate(grid)
+
+    return evaluate_board
 
 
-@kernel
-def evaluate_board(grid: Grid, board: Board, viewer: int) -> float:
-    load(grid, board, viewer)
-    return evaluate(grid)
+class Kernels(NamedTuple):
+    """For one kind of grid."""
+
+    new_grid: Callable[[Geometry, Any], Grid]
+    search_boards: SearchBoards
+    evaluate_board: Callable[[Grid, Board, int], float]
+
+
+def _kernels(new_grid: Callable[[Geometry, Any], Grid], evaluator: Evaluator) -> Kernels:
+    return Kernels(new_grid, kernel(board_searcher(evaluator)), kernel(_board_evaluator(evaluator)))
+
+
+KERNELS = {
+    Weights: _kernels(new_weighted_grid, BY_WEIGHTS),
+    Network: _kernels(new_network_grid, BY_NETWORK),
+}

@@ -1,6 +1,6 @@
 """What the depth-limited engine returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +38,11 @@ class MoveValues:
     """`(n, width)`: NaN where a column cannot be played."""
     proven: NDArray[np.bool_]
     """`(n,)`: whether `value` is a win, loss or draw that no deeper search could change."""
+    expected: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
+    """`(n,)`: the expected outcome, from -1 to 1. Unless it is proven, it is an estimate, or NaN
+    if the heuristic is not calibrated."""
+    move_expected: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 0)))
+    """`(n, width)`: the same for playing each column."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,7 @@ from numba.extending import is_jitted
 
 from cnsolve._depth.grid import Grid
 from cnsolve._depth.kernels import SearchBoards, board_searcher
+from cnsolve._depth.weighted import BY_WEIGHTS
 from cnsolve._heuristics.heuristic import Evaluation
 from cnsolve._jit.decorators import inline
 from cnsolve._support.errors import OptionError
@@ -63,5 +64,7 @@ def users_board_searcher(evaluation: Evaluation) -> SearchBoards:
         board = grid.board[: grid.cells].copy().reshape(grid.height, grid.width)
         return checked_evaluation(evaluate(board, grid.viewer))
 
-    kernel: SearchBoards = uncached_kernel(board_searcher(evaluate_copy))
+    kernel: SearchBoards = uncached_kernel(
+        board_searcher(BY_WEIGHTS._replace(evaluate=evaluate_copy))
+    )
     return kernel

@@ -7,8 +7,11 @@ no estimate outranks a proven result. Users see the same win as `1,000,000 / (k 
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cnsolve._game.scores import UNPLAYABLE, win_score
+from cnsolve._heuristics.calibration import expected_outcomes
+from cnsolve._heuristics.heuristic import Heuristic
 from cnsolve._jit.decorators import inline
 from cnsolve._jit.records import Floats
 from cnsolve._support.limits import MAX_EVALUATION
@@ -27,6 +30,17 @@ def reported(values: Floats) -> Floats:
     plies = WIN - np.abs(values)
     discounted = np.copysign(_REPORTED_WIN / (plies + 1), values)
     return np.where(is_decided(values), discounted, values) + 0.0  # Adding zero clears -0.0.
+
+
+def expected(
+    values: Floats, empty_cells: ArrayLike, depth: int, heuristic: Heuristic, connect: int
+) -> Floats:
+    """The outcome where a value proves it; elsewhere an estimate, or NaN without a calibration."""
+    is_proven = is_decided(values) | (depth >= np.asarray(empty_cells))
+    estimates = np.full_like(values, np.nan)
+    if heuristic.is_calibrated:
+        estimates = expected_outcomes(heuristic.name, connect, values, empty_cells, depth)
+    return np.where(is_proven, np.sign(values) + 0.0, estimates)
 
 
 def score_bounds(values: Floats, depth: int, empty_cells: int) -> tuple[list[int], list[int]]:

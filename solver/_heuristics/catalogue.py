@@ -1,6 +1,8 @@
 """The built-in heuristics, by name."""
 
+from cnsolve._game.geometry import Geometry
 from cnsolve._heuristics.heuristic import Evaluation, Heuristic, Weights
+from cnsolve._heuristics.learned import LEARNED
 from cnsolve._heuristics.parity import PARITY
 from cnsolve._heuristics.rays import RAYS
 from cnsolve._heuristics.runs import RUNS
@@ -8,9 +10,13 @@ from cnsolve._heuristics.threats import THREATS
 from cnsolve._heuristics.windows import WINDOWS
 from cnsolve._support.errors import OptionError
 
-HEURISTICS = {each.name: each for each in (PARITY, RAYS, RUNS, THREATS, WINDOWS)}
+HEURISTICS = {each.name: each for each in (LEARNED, PARITY, RAYS, RUNS, THREATS, WINDOWS)}
 DEFAULT_HEURISTIC = WINDOWS
-STRONGEST_HEURISTIC = PARITY
+"""For a search to a given depth, whose values programs rely on."""
+
+
+def strongest_heuristic(geometry: Geometry) -> Heuristic:
+    return LEARNED if LEARNED.covers(geometry) else PARITY
 
 
 def heuristic_named(name: object) -> Heuristic:
@@ -20,12 +26,24 @@ def heuristic_named(name: object) -> Heuristic:
 
 
 def chosen_heuristic(
-    choice: str | Evaluation | None, default: Heuristic = DEFAULT_HEURISTIC
+    choice: str | Evaluation | None, geometry: Geometry, has_depth: bool = True
 ) -> Heuristic:
     """The heuristic that a user's argument asks for: a name, their own function, or None."""
     if callable(choice):
         return Heuristic(getattr(choice, "__name__", str(choice)), _no_weights, choice)
-    return default if choice is None else heuristic_named(choice)
+    if choice is None:
+        return DEFAULT_HEURISTIC if has_depth else strongest_heuristic(geometry)
+    return heuristic_for(choice, geometry)
+
+
+def heuristic_for(name: object, geometry: Geometry) -> Heuristic:
+    heuristic = heuristic_named(name)
+    if (lengths := heuristic.line_lengths) and not heuristic.covers(geometry):
+        raise OptionError(
+            f"the heuristic {heuristic.name} is for lines of {lengths[0]} to {lengths[-1]}, "
+            f"not {geometry.connect}; the strongest here is {strongest_heuristic(geometry).name}"
+        )
+    return heuristic
 
 
 def _no_weights(_: object) -> Weights:

@@ -1,4 +1,4 @@
-"""What every heuristic is: a name, and a weight for each window, centre disc and threat."""
+"""What every heuristic is: a name, and either a network or weights for windows and threats."""
 
 import hashlib
 from collections.abc import Callable
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cnsolve._game.geometry import Geometry
+from cnsolve._heuristics.network import Network
 from cnsolve._heuristics.window_codes import CODES, Holdings, all_holdings
 
 Worth = NDArray[np.int64]
@@ -19,7 +20,7 @@ Evaluation = Callable[[Any, int], float]
 
 
 class ThreatRule(IntEnum):
-    """How threats count. `_depth/evaluation.py` applies the rules."""
+    """How threats count. `_depth/weighted.py` applies the rules."""
 
     IGNORED = 0
     BY_DROPS = 1
@@ -56,17 +57,26 @@ class Weights(NamedTuple):
                 worth[2 - holder, codes] = -self.window(held, False, is_closer)
         return worth
 
+    def numbers(self, geometry: Geometry) -> NDArray[np.int64]:
+        others = [self.centre_disc, self.threat_rule, *self.threats]
+        return np.append(self.window_table(geometry), others)
+
 
 @dataclass(frozen=True)
 class Heuristic:
     name: str
-    weights: Callable[[Geometry], Weights]
+    weights: Callable[[Geometry], Weights | Network]
     function: Evaluation | None = None
     """The user's own evaluation, which is called in place of adding up the weights."""
+    line_lengths: range | None = None
+    """Those that it can evaluate, if not all."""
+    is_calibrated: bool = False
+    """Whether calibration.py can turn its values into expected outcomes."""
+
+    def covers(self, geometry: Geometry) -> bool:
+        return self.line_lengths is None or geometry.connect in self.line_lengths
 
     def digest(self, geometry: Geometry) -> str:
         """A checksum of the weights. If it changes between releases, so may the estimates."""
-        weights = self.weights(geometry)
-        others = [weights.centre_disc, weights.threat_rule, *weights.threats]
-        numbers = np.append(weights.window_table(geometry), others).astype("<i4")
+        numbers = self.weights(geometry).numbers(geometry).astype("<i4")
         return hashlib.sha256(numbers.tobytes()).hexdigest()[:16]

@@ -1,5 +1,6 @@
 """The kinds of compiled function. numba takes half a second to load, so that is put off."""
 
+import os
 import sys
 import threading
 from collections.abc import Callable
@@ -73,6 +74,9 @@ class _Compiled:
         import numba
 
         _register_inline_functions()
+        # Closures of one function, cached by different processes, could get the same symbol, and
+        # a process that loaded both would then run the first in place of the second.
+        self._function.__qualname__ += f"_{os.urandom(8).hex()}"
         if not self._cache:
             return numba.njit(**_helper_options())(self._function)
         dispatcher = numba.njit(nogil=True, **_OPTIONS)(self._function)

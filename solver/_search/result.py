@@ -8,7 +8,7 @@ import numpy as np
 
 from cnsolve._analysis import Analysis
 from cnsolve._depth.results import Estimate
-from cnsolve._depth.values import WIN, is_decided, reported, score_bounds
+from cnsolve._depth.values import WIN, expected, is_decided, reported, score_bounds
 from cnsolve._game.position import Position
 from cnsolve._game.scores import plies_to_end, win_score
 from cnsolve._heuristics.heuristic import Heuristic
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 class SearchResult:
     """Bounds on the score of the position and of each legal move, which only ever narrow."""
 
-    def __init__(self, position: Position) -> None:
-        self._position = position
+    def __init__(self, position: Position, heuristic: Heuristic) -> None:
+        self._position, self._heuristic = position, heuristic
         self.empty_cells = position.geometry.cells - position.ply
         self.lower, self.upper = -win_score(self.empty_cells, 2), win_score(self.empty_cells, 1)
         if position.winner:
@@ -70,8 +70,21 @@ class SearchResult:
             return self.proven_best
         if estimate is None:
             return self.contenders
-        values = {column: estimate.values[column] for column in self.contenders}
-        return tuple(column for column in values if values[column] == max(values.values()))
+        # A proven draw may beat a column with a higher value, or lose to one with a lower.
+        outcomes = self._move_expected if self._heuristic.is_calibrated else {}
+        ranks = {each: (outcomes.get(each), estimate.values[each]) for each in self.contenders}
+        return tuple(column for column in ranks if ranks[column] == max(ranks.values()))
+
+    @property
+    def _move_expected(self) -> dict[int, float]:
+        """For each column that has one, the expected outcome. It never contradicts a bound."""
+        geometry, estimate = self._position.geometry, self._estimate
+        guesses = np.full(geometry.width, np.nan)
+        if estimate:
+            context = self.empty_cells, estimate.depth, self._heuristic, geometry.connect
+            guesses = expected(estimate.values, *context)
+        outcomes = {each: _within(guesses[each], *self.moves[each]) for each in self.moves}
+        return {column: each for column, each in outcomes.items() if each is not None}
 
     def add_proof(self, proof: "Proof", seconds: float) -> None:
         self.lower, self.upper = max(self.lower, proof.lower), min(self.upper, proof.upper)
@@ -93,11 +106,12 @@ class SearchResult:
         self.lower = max(self.lower, self.guaranteed)
         self.upper = min(self.upper, max(upper for _, upper in self.moves.values()))
 
-    def analysis(self, heuristic: Heuristic, depth: int | None) -> Analysis:
+    def analysis(self, depth: int | None) -> Analysis:
         """`depth` is the depth that was asked for, if any was."""
         exact = self._position.is_over or bool(self.proven_best)
         bounds = tuple(self.moves.get(column) for column in range(self._position.geometry.width))
-        best_moves = self.best_moves
+        best_moves, move_expected = self.best_moves, self._move_expected
+        best_expected = move_expected.get(best_moves[0], math.nan) if best_moves else math.nan
         outcome = int(np.sign(self.lower))
         analysis = Analysis(
             position=self._position,
@@ -113,6 +127,8 @@ class SearchResult:
             line=self._line(best_moves, exact),
             nodes=self.nodes,
             seconds=self.seconds,
+            expected=_within(best_expected, self.lower, self.upper),
+            move_expected=tuple(map(move_expected.get, range(len(bounds)))),
         )
         estimate = self._estimate
         if estimate is None and depth is None:
@@ -126,7 +142,7 @@ class SearchResult:
         return replace(
             analysis,
             depth=depth,
-            heuristic=heuristic.name,
+            heuristic=self._heuristic.name,
             value=float(reported(np.array(best))),
             move_values=tuple(
                 None if math.isnan(each) else each for each in reported(values).tolist()
@@ -140,3 +156,11 @@ class SearchResult:
             if reaches_the_end or not exact:
                 lines.append(estimate.line)
         return max((line for line in lines if line and line[0] in best_moves), key=len, default=())
+
+
+def _within(guess: float, lower: int, upper: int) -> float | None:
+    """The expected outcome nearest to a guess, given bounds on the score."""
+    worst, best = ((bound > 0) - (bound < 0) for bound in (int(lower), int(upper)))
+    if worst == best:
+        return float(worst)
+    return None if math.isnan(guess) else float(min(max(guess, worst), best))

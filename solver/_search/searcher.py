@@ -10,7 +10,6 @@ from cnsolve._game.geometry import Geometry
 from cnsolve._game.position import Position
 from cnsolve._game.rules import Boards
 from cnsolve._game.scores import Scores
-from cnsolve._heuristics.catalogue import STRONGEST_HEURISTIC
 from cnsolve._heuristics.heuristic import Heuristic
 from cnsolve._search.policy import Goal, needs_estimate, proof_share
 from cnsolve._search.result import SearchResult
@@ -38,7 +37,7 @@ class Searcher:
     def nodes(self) -> int:
         return sum(engine.nodes for engine in (self._exact_engine, self._depth_engine) if engine)
 
-    def prepare(self, limit: Limit, goal: Goal, heuristic: Heuristic = STRONGEST_HEURISTIC) -> None:
+    def prepare(self, limit: Limit, goal: Goal, heuristic: Heuristic) -> None:
         """Compiles or loads all that such a search could need, in any position."""
         if goal.allows_estimates:
             self._depth.prepare(heuristic)
@@ -46,14 +45,10 @@ class Searcher:
             self._exact.prepare()
 
     def search(
-        self,
-        position: Position,
-        limit: Limit,
-        goal: Goal,
-        heuristic: Heuristic = STRONGEST_HEURISTIC,
+        self, position: Position, limit: Limit, goal: Goal, heuristic: Heuristic
     ) -> SearchResult:
         """Proves what it can about one position within the limit, and estimates the rest."""
-        result = SearchResult(position)
+        result = SearchResult(position, heuristic)
         if position.is_over:
             return result
         if limit.cancel:  # Compiling cannot be cancelled, so none may be left for later.

@@ -7,7 +7,7 @@ from random import Random
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.position import Position, checked_position
-from cnsolve._heuristics.catalogue import STRONGEST_HEURISTIC, heuristic_named
+from cnsolve._heuristics.catalogue import chosen_heuristic
 from cnsolve._play.agents.protocol import BaseAgent
 from cnsolve._search.policy import Goal
 from cnsolve._solver import Solver, searcher_of
@@ -28,7 +28,8 @@ class SearchingAgent(BaseAgent):
     """Without one, it plays on any geometry, with a solver that all such agents share."""
     depth: int | None = None
     time: float | None = None
-    heuristic: str = STRONGEST_HEURISTIC.name
+    heuristic: str | None = None
+    """By default, the strongest for the board."""
     temperature: float = 0
     """Above 0, each column is played in proportion to `exp(score / temperature)`."""
 
@@ -40,7 +41,7 @@ class SearchingAgent(BaseAgent):
 
     def prepare(self) -> None:
         if self.solver:
-            heuristic = heuristic_named(self.heuristic)
+            heuristic = chosen_heuristic(self.heuristic, self.solver.geometry, has_depth=False)
             searcher_of(self.solver).prepare(Limit(depth=self.depth), self._goal, heuristic)
 
     def _choose(self, position: Position, limit: Limit) -> int:
@@ -50,7 +51,7 @@ class SearchingAgent(BaseAgent):
             checked_position(position, solver.geometry),
             replace(limit, depth=self.depth, time=min(times, default=None)),
             self._goal,
-            heuristic_named(self.heuristic),
+            chosen_heuristic(self.heuristic, solver.geometry, has_depth=False),
         )
         if not self.temperature or not result.complete:
             return self.random.choice(result.best_moves)

@@ -1,11 +1,25 @@
-"""The heuristic value of a leaf: the grid's running total for windows, plus a term for threats."""
+"""The grid of a heuristic that adds up weights: a running total for windows, plus the threats."""
 
 import math
+from typing import Annotated
 
-from cnsolve._depth.grid import Grid, threats_in
+from cnsolve._depth.grid import (
+    MAX_CELLS,
+    Evaluator,
+    Grid,
+    add_disc,
+    distances_from_centre,
+    grid_fields,
+    note_window,
+    remove_disc,
+    threats_in,
+)
+from cnsolve._game.geometry import Geometry
 from cnsolve._game.rules import opponent, player_to_move
-from cnsolve._heuristics.heuristic import Threat, ThreatRule
-from cnsolve._jit.decorators import inline
+from cnsolve._heuristics.heuristic import Threat, ThreatRule, Weights
+from cnsolve._heuristics.window_codes import CODES
+from cnsolve._jit.decorators import inline, subroutine
+from cnsolve._jit.records import Int16s, Int32s, Int64s, new_record
 from cnsolve._support.limits import MAX_SIDE
 
 _WHOLE = math.lcm(*range(1, MAX_SIDE + 1))
@@ -15,9 +29,47 @@ _ALTERNATE_LEVELS = 0x55555
 _ABOUT_TO_WIN = 10_000
 
 
+class WeightedGrid(Grid):
+    threat_rule: int
+    threat_worth: Annotated[Int32s, len(Threat)]
+    column_worth: Annotated[Int32s, MAX_SIDE]
+    window_worth: Annotated[Int16s, 2, CODES]
+    totals: Annotated[Int64s, MAX_CELLS + 1]
+    """The worth of all windows and discs, for each number of discs."""
+
+
+def new_weighted_grid(geometry: Geometry, weights: Weights) -> WeightedGrid:
+    return new_record(
+        WeightedGrid,
+        **grid_fields(
+            geometry,
+            lambda window: window.empty_code,
+            lambda window, cell: (window.mark(cell, 1), window.mark(cell, 2)),
+        ),
+        threat_rule=weights.threat_rule,
+        threat_worth=weights.threats,
+        column_worth=weights.centre_disc * (distances_from_centre(geometry.width) < 1),
+        window_worth=weights.window_table(geometry),
+    )
+
+
+@subroutine
+def _place(grid: WeightedGrid, cell: int, player: int) -> None:
+    worth, for_disc = grid.window_worth[grid.viewer - 1], grid.column_worth[grid.column_of[cell]]
+    total = grid.totals[grid.discs] + (for_disc if player == grid.viewer else -for_disc)
+    add_disc(grid, cell, player)
+    for link in range(grid.link_counts[cell]):
+        window = grid.links[cell, link, 0]
+        old = grid.codes[window]
+        new = old + grid.links[cell, link, player]
+        grid.codes[window] = new
+        total += worth[new] - worth[old]
+        note_window(grid, window, new, player)
+    grid.totals[grid.discs] = total
+
+
 @inline
-def evaluate(grid: Grid) -> float:
-    """The value for `grid.viewer`, the player at the root of the search."""
+def _evaluate(grid: WeightedGrid) -> float:
     total = float(grid.totals[grid.discs])
     if grid.threat_rule == ThreatRule.BY_DROPS.value:
         return total + _threats_by_drops(grid) / _WHOLE
@@ -40,7 +92,7 @@ def _threats_by_drops(grid: Grid) -> int:
 
 
 @inline
-def _threats_by_parity(grid: Grid) -> int:
+def _threats_by_parity(grid: WeightedGrid) -> int:
     """Guesses who will be forced to play beneath the other's threat once the board fills up.
 
     The *closer* is the player who would place the last disc, and the *opener* is the other. A row
@@ -110,3 +162,6 @@ def _has_stack(own: int, other: int) -> bool:
 def _about_to_win(movers: int, others: int) -> int:
     """The mover wins with one playable threat, and otherwise loses to two of the opponent's."""
     return _ABOUT_TO_WIN if movers else -_ABOUT_TO_WIN if others > 1 else 0
+
+
+BY_WEIGHTS = Evaluator(_place, remove_disc, _evaluate)

@@ -1,0 +1,115 @@
+"""The network of solver/_heuristics/network.py in floating point, and how it is fitted."""
+
+import numba
+import numpy as np
+import torch
+
+from cnsolve._heuristics.features import PARTS, features
+from cnsolve._heuristics.network import ACTIVATION_BITS, HIDDEN_UNITS, UNITS, WEIGHT_BITS, Network
+
+BATCH = 2048
+WEIGHT_DECAY = 0.03
+
+
+class Model(torch.nn.Module):
+    def __init__(self, connect):
+        super().__init__()
+        _, parts, self.common_parts = features(connect)
+        self.parts = parts.ravel(), np.arange(len(parts) + 1) * PARTS, np.arange(len(parts))
+        self.part_vectors = torch.nn.Parameter(torch.zeros(int(parts.max()) + 1, UNITS))
+        # The other parts start at zero, so those that no game ever shows stay there.
+        torch.nn.init.normal_(self.part_vectors[1 : self.common_parts], std=0.03)
+        self.hidden = torch.nn.Linear(UNITS, 2 * HIDDEN_UNITS)
+        self.output_weights = torch.nn.Parameter(torch.randn(2, HIDDEN_UNITS) * 0.2)
+        self.output_biases = torch.nn.Parameter(torch.zeros(2))
+
+    def for_lines_of(self, connect):
+        """A model for another line length that starts with all that this one can pass on."""
+        other, weights = Model(connect), self.state_dict()
+        other.part_vectors.data[: self.common_parts] = weights.pop("part_vectors")[
+            : self.common_parts
+        ]
+        other.load_state_dict(weights, strict=False)
+        return other
+
+    def forward(self, rows, starts, picks, roles):
+        vectors = SumsOfRows.apply(self.part_vectors, *self.parts)
+        inputs = SumsOfRows.apply(vectors, rows, starts, picks).relu()
+        hidden = self.hidden(inputs).relu().view(-1, 2, HIDDEN_UNITS)
+        for_each_role = (hidden * self.output_weights).sum(2) + self.output_biases
+        return for_each_role.gather(1, roles[:, None])[:, 0]
+
+    def fit(self, samples, epochs, rate, rng):
+        """Minimises cross-entropy, a draw counting as half a win. Returns the last epoch's."""
+        starts = np.append(0, np.cumsum(samples.counts, dtype=np.int64))
+        roles, wins = torch.tensor(samples.roles).long(), torch.tensor(samples.outcomes + 1) / 2
+        batches = max(1, len(roles) // BATCH)
+        optimiser = torch.optim.AdamW(self.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(
+            optimiser,
+            rate,
+            total_steps=epochs * batches + 1,
+            pct_start=0.05,
+            anneal_strategy="linear",
+        )
+        for _ in range(epochs):
+            total = 0
+            for picks in np.array_split(rng.permutation(len(roles)), batches):
+                log_odds = self(samples.rows, starts, picks, roles[picks])
+                loss = torch.nn.functional.binary_cross_entropy_with_logits(log_odds, wins[picks])
+                optimiser.zero_grad()
+                loss.backward()
+                self.part_vectors.grad[0] = 0
+                optimiser.step()
+                schedule.step()
+                total += loss.item()
+        return total / batches
+
+    def network(self):
+        def whole(weights, bits, kind):
+            rounded = np.rint(weights.detach().numpy() * 2**bits)
+            assert np.abs(rounded).max() < np.iinfo(kind).max
+            return rounded.astype(kind)
+
+        product_bits = ACTIVATION_BITS + WEIGHT_BITS
+        return Network(
+            whole(self.part_vectors, ACTIVATION_BITS, np.int16),
+            whole(self.hidden.weight, WEIGHT_BITS, np.int16).reshape(2, HIDDEN_UNITS, UNITS),
+            whole(self.hidden.bias, product_bits, np.int32).reshape(2, HIDDEN_UNITS),
+            whole(self.output_weights, WEIGHT_BITS, np.int32),
+            whole(self.output_biases, product_bits, np.int32),
+        )
+
+
+class SumsOfRows(torch.autograd.Function):
+    """`embedding_bag` for some of the bags. PyTorch's own sorts all the indices on each step."""
+
+    @staticmethod
+    def forward(context, table, *bags):
+        context.bags, context.rows = bags, len(table)
+        return torch.from_numpy(_gathered(table.detach().numpy(), *bags))
+
+    @staticmethod
+    def backward(context, gradients):
+        scattered = _scattered(gradients.contiguous().numpy(), context.rows, *context.bags)
+        return torch.from_numpy(scattered), None, None, None
+
+
+@numba.njit
+def _gathered(table, rows, starts, picks):
+    sums = np.zeros((len(picks), UNITS), np.float32)
+    for index, pick in enumerate(picks):
+        for row in rows[starts[pick] : starts[pick + 1]]:
+            for unit in range(UNITS):
+                sums[index, unit] += table[row, unit]
+    return sums
+
+
+@numba.njit
+def _scattered(gradients, table_rows, rows, starts, picks):
+    totals = np.zeros((table_rows, UNITS), np.float32)
+    for index, pick in enumerate(picks):
+        for row in rows[starts[pick] : starts[pick + 1]]:
+            for unit in range(UNITS):
+                totals[row, unit] += gradients[index, unit]
+    return totals
