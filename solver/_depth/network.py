@@ -187,7 +187,8 @@ def list_threats(grid: NetworkGrid) -> int:
         while openers | closers:
             openers, closers, rows_above = openers >> 1, closers >> 1, rows_above - 1
             drops += 1
-            if owners := (openers & 1) * OPENER + (closers & 1) * CLOSER:
+            owners = (openers & 1) * OPENER + (closers & 1) * CLOSER
+            if owners:
                 is_odd = rows_above & 1
                 grid.threat_rows[count] = threat_row(owners, is_odd, drops, previous, beneath)
                 count += 1
