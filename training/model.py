@@ -4,21 +4,22 @@ import numba
 import numpy as np
 import torch
 
-from cnsolve._heuristics.features import PARTS, features
+from cnsolve._heuristics.features import MOST_ROWS, PARTS, column_row, features
 from cnsolve._heuristics.network import ACTIVATION_BITS, HIDDEN_UNITS, UNITS, WEIGHT_BITS, Network
+from cnsolve._support.limits import MAX_SIDE
 
-BATCH = 2048
+BATCH = 4096
 WEIGHT_DECAY = 0.03
 
 
 class Model(torch.nn.Module):
     def __init__(self, connect):
         super().__init__()
-        _, parts, self.common_parts = features(connect)
-        self.parts = parts.ravel(), np.arange(len(parts) + 1) * PARTS, np.arange(len(parts))
-        self.part_vectors = torch.nn.Parameter(torch.zeros(int(parts.max()) + 1, UNITS))
-        # The other parts start at zero, so those that no game ever shows stay there.
-        torch.nn.init.normal_(self.part_vectors[1 : self.common_parts], std=0.03)
+        _, self.parts, self.common_parts = features(connect)
+        # Only the columns' parts start at random, so a part that no game shows stays at zero.
+        self.part_vectors = torch.nn.Parameter(torch.zeros(int(self.parts.max()) + 1, UNITS))
+        columns = np.unique(self.parts[column_row(0) : column_row(MAX_SIDE) + 1])
+        self.part_vectors.data[columns] = torch.randn(len(columns), UNITS) * 0.03
         self.hidden = torch.nn.Linear(UNITS, 2 * HIDDEN_UNITS)
         self.output_weights = torch.nn.Parameter(torch.randn(2, HIDDEN_UNITS) * 0.2)
         self.output_biases = torch.nn.Parameter(torch.zeros(2))
@@ -32,16 +33,19 @@ class Model(torch.nn.Module):
         other.load_state_dict(weights, strict=False)
         return other
 
-    def forward(self, rows, starts, picks, roles):
-        vectors = SumsOfRows.apply(self.part_vectors, *self.parts)
-        inputs = SumsOfRows.apply(vectors, rows, starts, picks).relu()
+    def forward(self, bags, picks, roles):
+        """The log odds of winning for the picked samples."""
+        each = np.arange(len(bags.features) + 1)
+        parts = self.parts[bags.features].ravel()
+        vectors = SumsOfRows.apply(self.part_vectors, parts, each * PARTS, each[:-1])
+        inputs = SumsOfRows.apply(vectors, bags.rows, bags.starts, picks).relu()
         hidden = self.hidden(inputs).relu().view(-1, 2, HIDDEN_UNITS)
         for_each_role = (hidden * self.output_weights).sum(2) + self.output_biases
         return for_each_role.gather(1, roles[:, None])[:, 0]
 
     def fit(self, samples, epochs, rate, rng):
         """Minimises cross-entropy, a draw counting as half a win. Returns the last epoch's."""
-        starts = np.append(0, np.cumsum(samples.counts, dtype=np.int64))
+        bags = Bags(samples)
         roles, wins = torch.tensor(samples.roles).long(), torch.tensor(samples.outcomes + 1) / 2
         batches = max(1, len(roles) // BATCH)
         optimiser = torch.optim.AdamW(self.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
@@ -55,11 +59,10 @@ class Model(torch.nn.Module):
         for _ in range(epochs):
             total = 0
             for picks in np.array_split(rng.permutation(len(roles)), batches):
-                log_odds = self(samples.rows, starts, picks, roles[picks])
+                log_odds = self(bags, picks, roles[picks])
                 loss = torch.nn.functional.binary_cross_entropy_with_logits(log_odds, wins[picks])
                 optimiser.zero_grad()
                 loss.backward()
-                self.part_vectors.grad[0] = 0
                 optimiser.step()
                 schedule.step()
                 total += loss.item()
@@ -79,6 +82,17 @@ class Model(torch.nn.Module):
             whole(self.output_weights, WEIGHT_BITS, np.int32),
             whole(self.output_biases, product_bits, np.int32),
         )
+
+
+class Bags:
+    """The samples' features, numbered anew, since a step need not work on those that none has."""
+
+    def __init__(self, samples):
+        is_used = np.zeros(MOST_ROWS, bool)
+        is_used[samples.rows] = True
+        self.features = np.flatnonzero(is_used)
+        self.rows = (np.cumsum(is_used) - 1).astype(np.uint16)[samples.rows]
+        self.starts = np.append(0, np.cumsum(samples.counts, dtype=np.int64))
 
 
 class SumsOfRows(torch.autograd.Function):

@@ -7,10 +7,10 @@ import numpy as np
 from model import Model
 
 from cnsolve._depth.grid import landing
+from cnsolve._depth.hot_cells import list_features
 from cnsolve._depth.kernels import board_loader
 from cnsolve._depth.network import (
     BY_NETWORK,
-    list_threats,
     new_network_grid,
     play_forced_moves,
     window_row,
@@ -40,7 +40,7 @@ def children(geometry, boards, move_outcomes):
     """A sample for each move with an outcome that is not NaN, unless forced moves end the game."""
     grid = new_network_grid(geometry, Model(geometry.connect).network())
     most = np.count_nonzero(~np.isnan(move_outcomes))
-    most_rows = most * (grid.window_count + geometry.width + geometry.cells)
+    most_rows = most * (3 * grid.window_count + 3 * geometry.cells)  # Few are ever touched.
     samples = Samples(
         np.empty(most_rows, np.int16),
         np.empty(most, np.int16),
@@ -63,7 +63,7 @@ def _fill(samples, grid, boards, move_outcomes):
             grid.forced_moves[discs, 0] = landing(grid, column)
             place(grid, landing(grid, column), player_to_move(discs))
             if play_forced_moves(grid) == IN_PLAY:
-                samples.counts[count] = _list_features(grid, samples.rows[rows:])
+                samples.counts[count] = _all_features(grid, samples.rows[rows:])
                 samples.roles[count] = (grid.cells - grid.discs) % 2
                 samples.outcomes[count] = -outcome if (grid.discs - discs) % 2 else outcome
                 rows += samples.counts[count]
@@ -74,10 +74,10 @@ def _fill(samples, grid, boards, move_outcomes):
 
 
 @numba.njit
-def _list_features(grid, rows):
-    count = list_threats(grid)
+def _all_features(grid, rows):
+    count = list_features(grid)
     for index in range(count):
-        rows[index] = grid.threat_rows[index]
+        rows[index] = grid.feature_rows[index]
     for column in range(grid.width):
         rows[count] = column_row(grid.height - grid.levels[column])
         count += 1

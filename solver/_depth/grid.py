@@ -19,7 +19,7 @@ from cnsolve._jit.records import Int8s, Int16s, Int32s, Int64s
 from cnsolve._support.limits import MAX_SIDE
 
 MAX_CELLS = MAX_SIDE * MAX_SIDE
-_MAX_WINDOWS = 4 * MAX_CELLS
+MAX_WINDOWS = 4 * MAX_CELLS
 _MAX_WINDOWS_OF_CELL = 4 * (MAX_SIDE // 2)
 _MOST_MARKS = 3
 _CELLS_PER_KEY_WORD = 32
@@ -36,8 +36,8 @@ class Grid:
     level_of: Annotated[Int8s, MAX_CELLS]
     """The number of cells below each cell."""
     window_count: int
-    empty_codes: Annotated[Int32s, _MAX_WINDOWS]
-    spans: Annotated[Int16s, _MAX_WINDOWS, 2]
+    empty_codes: Annotated[Int32s, MAX_WINDOWS]
+    spans: Annotated[Int16s, MAX_WINDOWS, 2]
     """Each window's first cell, and the step to its next."""
     link_counts: Annotated[Int8s, MAX_CELLS]
     links: Annotated[Int32s, MAX_CELLS, _MAX_WINDOWS_OF_CELL, 1 + _MOST_MARKS]
@@ -51,7 +51,7 @@ class Grid:
     board: Annotated[Int8s, MAX_CELLS]
     levels: Annotated[Int8s, MAX_SIDE]
     key: Annotated[Int64s, MAX_CELLS // _CELLS_PER_KEY_WORD + 1]
-    codes: Annotated[Int32s, _MAX_WINDOWS]
+    codes: Annotated[Int32s, MAX_WINDOWS]
     threats: Annotated[Int32s, MAX_CELLS + 1, 2, MAX_SIDE]
     """For each player and column, a bit for each level. The bits of filled cells are stale. They
     are kept for each number of discs, so that taking a move back costs nothing."""

@@ -10,7 +10,6 @@ import numpy as np
 from cnsolve._depth.grid import (
     MAX_CELLS,
     Evaluator,
-    Grid,
     add_disc,
     grid_fields,
     list_moves,
@@ -18,11 +17,16 @@ from cnsolve._depth.grid import (
     remove_disc,
     remove_marks,
     result,
-    threats_in,
+)
+from cnsolve._depth.hot_cells import (
+    HotGrid,
+    carry_near_threats_over,
+    list_features,
+    note_near_threat,
 )
 from cnsolve._depth.search import IN_PLAY
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.rules import opponent, player_to_move
+from cnsolve._game.rules import player_to_move
 from cnsolve._heuristics.features import (
     CLOSER,
     MOST_PATTERNS,
@@ -33,7 +37,6 @@ from cnsolve._heuristics.features import (
     cell_pattern,
     column_row,
     features,
-    threat_row,
 )
 from cnsolve._heuristics.network import ACTIVATION_BITS, HIDDEN_UNITS, UNITS, WEIGHT_BITS, Network
 from cnsolve._heuristics.window_codes import BOTH_COUNTS, Window, counted
@@ -51,7 +54,7 @@ _BECOMES_PLAYABLE = 3
 """A cell's mark after those of the two players."""
 
 
-class NetworkGrid(Grid):
+class NetworkGrid(HotGrid):
     vectors: Annotated[Int16s, MOST_ROWS, UNITS]
     sums: Annotated[Int16s, MAX_CELLS + 1, UNITS]
     """The vectors of the windows and columns, added up for each number of discs."""
@@ -61,7 +64,6 @@ class NetworkGrid(Grid):
     output_biases: Annotated[Int32s, 2]
     pattern_rows: Annotated[Int16s, MOST_PATTERNS]
     forced_moves: Annotated[Int16s, MAX_CELLS + 1, MAX_SIDE]
-    threat_rows: Annotated[Int16s, MAX_CELLS]
 
 
 def new_network_grid(geometry: Geometry, network: Network) -> NetworkGrid:
@@ -102,10 +104,12 @@ def _place(grid: NetworkGrid, cell: int, player: int) -> None:
     sums = load_row(grid.sums, grid.discs)
     sums += _change(grid, column_row(cells_above + 1), column_row(cells_above))
     add_disc(grid, cell, player)
+    carry_near_threats_over(grid, cell)
     for link in range(grid.link_counts[cell]):
         sums += _add_mark(grid, cell, link, player)
         window = grid.links[cell, link, 0]
         note_window(grid, window, grid.codes[window], player)
+        note_near_threat(grid, window, grid.codes[window], player)
     if cells_above:
         for link in range(grid.link_counts[cell - grid.width]):
             sums += _add_mark(grid, cell - grid.width, link, widened(_BECOMES_PLAYABLE))
@@ -164,8 +168,8 @@ def play_forced_moves(grid: NetworkGrid) -> int:
 def _opinion(grid: NetworkGrid) -> int:
     """The network's value for the mover, in hundredths of the log odds of winning."""
     sums = load_row(grid.sums, grid.discs)
-    for index in range(list_threats(grid)):
-        sums += load_row(grid.vectors, grid.threat_rows[index])
+    for index in range(list_features(grid)):
+        sums += load_row(grid.vectors, grid.feature_rows[index])
     inputs, role = rectified(sums), (grid.cells - grid.discs) & 1
     output = widened(grid.output_biases[role])
     for unit in range(role * HIDDEN_UNITS, (role + 1) * HIDDEN_UNITS):
@@ -173,27 +177,6 @@ def _opinion(grid: NetworkGrid) -> int:
         output += max(hidden >> WEIGHT_BITS, 0) * grid.output_weights[unit]
     value = output * PER_LOG_ODDS >> ACTIVATION_BITS + WEIGHT_BITS
     return max(-_STRONGEST_OPINION, min(value, _STRONGEST_OPINION))
-
-
-@inline
-def list_threats(grid: NetworkGrid) -> int:
-    """Writes the features of the threats to `threat_rows`, and returns their number."""
-    closer, count = player_to_move(grid.cells - 1), 0
-    for column in range(grid.width):
-        closers = threats_in(grid, column, closer)
-        openers = threats_in(grid, column, opponent(closer))
-        rows_above = grid.height - 1 - grid.levels[column]
-        drops = previous = beneath = 0
-        while openers | closers:
-            openers, closers, rows_above = openers >> 1, closers >> 1, rows_above - 1
-            drops += 1
-            owners = (openers & 1) * OPENER + (closers & 1) * CLOSER
-            if owners:
-                is_odd = rows_above & 1
-                grid.threat_rows[count] = threat_row(owners, is_odd, drops, previous, beneath)
-                count += 1
-                drops, previous, beneath = 0, owners, beneath | owners << 2 * is_odd
-    return count
 
 
 BY_NETWORK = Evaluator(_place, _undo, _evaluate)

@@ -1,10 +1,14 @@
 """What the `learned` network sees of a position. Each feature has a number, its *row*.
 
 - Each column: how many empty cells it has.
-- Each threat: whose it is, whether its row is odd, how far it lies above the threat or the disc
-  beneath it, and what other threats are beneath it.
 - Each window with discs of only one player: whose they are, its direction, how far it is from the
   top, and for each cell whether that is filled, playable or neither.
+- Each *hot* cell, which is a threat or a gap of a *near-threat*, a window that lacks two discs: its
+  `heat`, that of the cell under it, its depth, its row's parity, and the threats lower down.
+- Each gap of a near-threat, as the *trigger* that would make a threat on the other, the *target*:
+  the depth and parity of both, and the threats around them.
+
+A cell's *depth* is the number of empty cells under it. Its row is odd or even counted from the top.
 
 No feature names a column or counts rows from the bottom, so one network serves every board, and a
 position has the same features as its mirror image. Players are named by their role: the *closer*
@@ -32,18 +36,27 @@ OPENER, CLOSER, PLAYABLE = 1, 2, 3
 NO_FEATURE = 0
 PARTS = 3
 
-_DROPS = 5
+NEAR, NEAR_TWICE, THREAT = 1, 2, 3
+"""What an empty cell can be to one player. Its *heat* is the opener's, plus 4 times the closer's."""
+
 _TOP_ROWS = 4
 """Beneath so many rows from the top, only a row's parity counts."""
 _ALTITUDES = _TOP_ROWS + 2
 _LONGEST_LINE = 6
-_THREAT_SHAPE = (3, 2, _DROPS, 4, 16)
+_CELL_SHAPE = (16, 16, 2, 4)
+_LOWER_THREATS_SHAPE = (16, 2, 16)
+_TRIGGER_SHAPE = (2, 3, 2, 2)
+_TARGET_SHAPE = (3, 2, 3, 2, 4, 4)
+_TARGETS = math.prod(_TARGET_SHAPE)
+
 _FIRST_COLUMN_ROW = NO_FEATURE + 1
-_FIRST_THREAT_ROW = _FIRST_COLUMN_ROW + MAX_SIDE + 1
-_FIRST_WINDOW_ROW = _FIRST_THREAT_ROW + math.prod(_THREAT_SHAPE)
+_FIRST_CELL_ROW = _FIRST_COLUMN_ROW + MAX_SIDE + 1
+_FIRST_LOWER_THREATS_ROW = _FIRST_CELL_ROW + math.prod(_CELL_SHAPE)
+_FIRST_TRIGGER_ROW = _FIRST_LOWER_THREATS_ROW + math.prod(_LOWER_THREATS_SHAPE)
+_FIRST_WINDOW_ROW = _FIRST_TRIGGER_ROW + math.prod(_TRIGGER_SHAPE) * _TARGETS
 
 MOST_PATTERNS = len(Kind) * _ALTITUDES * 4**_LONGEST_LINE
-MOST_ROWS = 1 << 14
+MOST_ROWS = 1 << 15
 
 
 class Features(NamedTuple):
@@ -61,11 +74,30 @@ def column_row(empty_cells: int) -> int:
 
 
 @inline
-def threat_row(owners: int, is_odd: int, drops: int, previous_owners: int, beneath: int) -> int:
-    """`owners` is OPENER, CLOSER or their sum. `beneath` has the owners of the column's lower
-    threats: two bits for even rows, and then two for odd rows."""
-    index = ((owners - 1) * 2 + is_odd) * _DROPS + min(drops, _DROPS) - 1
-    return _FIRST_THREAT_ROW + (index * 4 + previous_owners) * 16 + beneath
+def cell_row(heat: int, heat_under: int, is_odd: int, depth: int) -> int:
+    return _FIRST_CELL_ROW + ((heat * 16 + heat_under) * 2 + is_odd) * 4 + min(depth, 3)
+
+
+@inline
+def lower_threats_row(heat: int, is_odd: int, lower_threats: int) -> int:
+    """`lower_threats` has a bit for the opener's in even rows and one for odd; then the closer's."""
+    return _FIRST_LOWER_THREATS_ROW + (heat * 2 + is_odd) * 16 + lower_threats
+
+
+@inline
+def as_trigger(is_closers: int, depth: int, is_odd: int, others_above: int) -> int:
+    """The row of a trigger and its target is this plus `as_target`."""
+    index = ((is_closers * 3 + min(depth, 2)) * 2 + is_odd) * 2 + (others_above == THREAT)
+    return _FIRST_TRIGGER_ROW + index * _TARGETS
+
+
+@inline
+def as_target(
+    depth: int, is_odd: int, own_above: int, others: int, heat_under: int, others_lower_threats: int
+) -> int:
+    index = (min(depth, 2) * 2 + is_odd) * 3 + (own_above + 1) // 2
+    threats_under = (heat_under & 3 == THREAT) + 2 * (heat_under >> 2 == THREAT)
+    return ((index * 2 + (others == THREAT)) * 4 + threats_under) * 4 + others_lower_threats
 
 
 def cell_pattern(window: Window, cell: int, state: int) -> int:
@@ -83,7 +115,10 @@ def blank_pattern(window: Window) -> int:
 @functools.cache
 def features(connect: int) -> Features:
     parts = _PartNumbers()
-    blocks = [[np.zeros(1, int)] * PARTS, _column_parts(parts), _threat_parts(parts)]
+    blocks = [[np.zeros(1, int)] * PARTS]
+    blocks += [
+        each(parts) for each in (_column_parts, _cell_parts, _lower_threats_parts, _trigger_parts)
+    ]
     is_held, of_patterns, common_parts = _pattern_parts(parts, connect)
     # Patterns with the same parts, such as mirror images, are one feature.
     keys = np.ravel_multi_index(of_patterns, (parts.count,) * PARTS)
@@ -117,14 +152,36 @@ def _column_parts(parts: _PartNumbers) -> list[Numbers]:
     ]
 
 
-def _threat_parts(parts: _PartNumbers) -> list[Numbers]:
-    every = np.indices(_THREAT_SHAPE).reshape(len(_THREAT_SHAPE), -1)
-    owners, is_odd, drops, previous, beneath = zip(every, _THREAT_SHAPE, strict=True)
+def _cell_parts(parts: _PartNumbers) -> list[Numbers]:
+    heat, heat_under, is_odd, depth = _every_combination(_CELL_SHAPE)
     return [
-        parts.of(owners, is_odd, (np.sign(previous[0]), 2)),
-        parts.of(owners, is_odd, drops, previous),
-        parts.of(owners, is_odd, beneath),
+        parts.of(heat, is_odd, depth),
+        parts.of(heat, heat_under),
+        parts.of(heat, heat_under, is_odd, depth),
     ]
+
+
+def _lower_threats_parts(parts: _PartNumbers) -> list[Numbers]:
+    heat, is_odd, lower_threats = _every_combination(_LOWER_THREATS_SHAPE)
+    return [
+        parts.of(heat, is_odd),
+        parts.of(is_odd, lower_threats),
+        parts.of(heat, is_odd, lower_threats),
+    ]
+
+
+def _trigger_parts(parts: _PartNumbers) -> list[Numbers]:
+    owner, *both = _every_combination(_TRIGGER_SHAPE + _TARGET_SHAPE)
+    trigger, target = both[:3], both[3:]
+    return [
+        parts.of(owner, *trigger, *target[:2]),
+        parts.of(owner, *target),
+        parts.of(owner, *trigger, *target[:5]),
+    ]
+
+
+def _every_combination(shape: tuple[int, ...]) -> list[tuple[Numbers, int]]:
+    return list(zip(np.indices(shape).reshape(len(shape), -1), shape, strict=True))
 
 
 def _pattern_parts(

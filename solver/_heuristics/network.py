@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from cnsolve._game.geometry import Geometry
 
 UNITS = 64
-HIDDEN_UNITS = 16
+HIDDEN_UNITS = 32
 ACTIVATION_BITS, WEIGHT_BITS = 9, 9
 """The bits after the binary point: in vectors and layers' results, and in layers' weights."""
 
