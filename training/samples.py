@@ -19,6 +19,8 @@ from cnsolve._depth.search import IN_PLAY
 from cnsolve._game.rules import player_to_move
 from cnsolve._heuristics.features import NO_FEATURE, column_row
 
+_CHUNK = 4096
+
 load, (place, undo, _) = board_loader(BY_NETWORK), BY_NETWORK
 
 
@@ -39,16 +41,16 @@ class Samples(NamedTuple):
 def children(geometry, boards, move_outcomes):
     """A sample for each move with an outcome that is not NaN, unless forced moves end the game."""
     grid = new_network_grid(geometry, Model(geometry.connect).network())
-    most = np.count_nonzero(~np.isnan(move_outcomes))
-    most_rows = most * (3 * grid.window_count + 3 * geometry.cells)  # Few are ever touched.
-    samples = Samples(
-        np.empty(most_rows, np.int16),
-        np.empty(most, np.int16),
-        np.empty(most, np.int8),
-        np.empty(most, np.float32),
-    )
-    count, rows = _fill(samples, grid, boards, np.ascontiguousarray(move_outcomes, np.float32))
-    return Samples(samples.rows[:rows].copy(), *(each[:count] for each in samples[1:]))
+    move_outcomes = np.ascontiguousarray(move_outcomes, np.float32)
+    most = _CHUNK * geometry.width
+    most_features = 3 * grid.window_count + 3 * geometry.cells
+    kinds = (most * most_features, np.int16), (most, np.int16), (most, np.int8), (most, np.float32)
+    room, chunks = Samples(*(np.empty(*kind) for kind in kinds)), []
+    for start in range(0, len(boards), _CHUNK):
+        part = slice(start, start + _CHUNK)
+        count, rows = _fill(room, grid, boards[part], move_outcomes[part])
+        chunks.append(Samples(room.rows[:rows].copy(), *(each[:count].copy() for each in room[1:])))
+    return Samples.joined(chunks)
 
 
 @numba.njit

@@ -31,7 +31,7 @@ def self_play(network, geometry, games, depth, rng):
     """The games' boards, and the outcomes of some of their moves, with NaN for the others."""
     outcomes_of = searched(network, geometry)
     boards = np.zeros((games, geometry.cells), np.int8)
-    opening_plies = rng.integers(1, geometry.cells // 4, games)
+    opening_plies = 2 + rng.random(games) ** 2 * geometry.cells / 2
     turns = []
     for ply in range(geometry.cells):
         active = np.flatnonzero(legal_moves(boards, geometry).any(axis=1))

@@ -54,9 +54,8 @@ def note_near_threat(grid: HotGrid, window: int, code: int, player: int) -> None
     if code & BOTH_COUNTS == counted(grid.connect - 2, player):
         near_threat, cell = widened(player == player_to_move(grid.cells - 1)), grid.spans[window, 0]
         for _ in range(grid.connect):
-            near_threat = (
-                near_threat << _CELL_BITS | cell if grid.board[cell] == EMPTY else near_threat
-            )
+            if grid.board[cell] == EMPTY:
+                near_threat = near_threat << _CELL_BITS | cell
             cell += grid.spans[window, 1]
         grid.near_threats[grid.discs, grid.near_threat_counts[grid.discs]] = near_threat
         grid.near_threat_counts[grid.discs] += 1

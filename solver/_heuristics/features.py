@@ -36,8 +36,9 @@ OPENER, CLOSER, PLAYABLE = 1, 2, 3
 NO_FEATURE = 0
 PARTS = 3
 
-NEAR, NEAR_TWICE, THREAT = 1, 2, 3
-"""What an empty cell can be to one player. Its *heat* is the opener's, plus 4 times the closer's."""
+NEAR_TWICE, THREAT = 2, 3
+"""To one player, an empty cell is a gap of 0, 1 or more near-threats, or is a threat. Its *heat* is
+that number for the opener, plus 4 times the number for the closer."""
 
 _TOP_ROWS = 4
 """Beneath so many rows from the top, only a row's parity counts."""
@@ -80,7 +81,7 @@ def cell_row(heat: int, heat_under: int, is_odd: int, depth: int) -> int:
 
 @inline
 def lower_threats_row(heat: int, is_odd: int, lower_threats: int) -> int:
-    """`lower_threats` has a bit for the opener's in even rows and one for odd; then the closer's."""
+    """`lower_threats` has two bits for each role, as a heat has: for even rows and for odd."""
     return _FIRST_LOWER_THREATS_ROW + (heat * 2 + is_odd) * 16 + lower_threats
 
 
