@@ -57,7 +57,7 @@ def moves():
 
 def depth_in_a_second():
     solver = Solver(Geometry(10, 10, 5), threads=1)
-    for heuristic in "windows", "parity":
+    for heuristic in "windows", "parity", "learned":
         found = solver.analyse("-", depth=100, time=1, heuristic=heuristic)
         print(
             f"one second on 10x10 connect 5, {heuristic}, all columns: depth {found.depth}, "

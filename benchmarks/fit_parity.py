@@ -8,8 +8,8 @@ import numba
 import numpy as np
 
 from cnsolve import Geometry, Solver
-from cnsolve._depth.evaluation import evaluate
-from cnsolve._depth.grid import load, new_grid
+from cnsolve._depth.kernels import board_loader
+from cnsolve._depth.weighted import BY_WEIGHTS, new_weighted_grid
 from cnsolve._game.boards import legal_moves, play_moves, plies
 from cnsolve._game.validation import verdicts
 from cnsolve._heuristics.heuristic import Threat
@@ -26,6 +26,8 @@ WINDOW_SHAPE = (2, 4, 8)
 WINDOW_WEIGHTS = int(np.prod(WINDOW_SHAPE))
 WEIGHTS = WINDOW_WEIGHTS + len(Threat)
 RIDGE = 30
+
+load, evaluate = board_loader(BY_WEIGHTS), BY_WEIGHTS.evaluate
 
 
 def self_play(geometry, games, rng):
@@ -70,7 +72,7 @@ def features(geometry, boards):
     columns = []
     for unit in np.eye(WEIGHTS, dtype=int):
         weights = parity_weights(unit[:WINDOW_WEIGHTS].reshape(WINDOW_SHAPE), unit[WINDOW_WEIGHTS:])
-        columns.append(evaluate_all(new_grid(geometry, weights), boards, opener(geometry)))
+        columns.append(evaluate_all(new_weighted_grid(geometry, weights), boards, opener(geometry)))
     return np.column_stack(columns)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from cnsolve import UNPLAYABLE, Position, Solver, make_agent
 
-HEURISTICS = ["parity", "rays", "runs", "threats", "windows"]
+CLASSIC = ["parity", "rays", "runs", "threats", "windows"]
 DEPTHS = [2, 4, 8]
 GAMES = 200
 PLIES = range(12, 30)
@@ -13,7 +13,7 @@ PLIES = range(12, 30)
 def game_boards():
     """From games in which each move is at random or by a shallow search with a random heuristic."""
     rng = np.random.default_rng(0)
-    names = ["random", *(f"minimax:depth=2,heuristic={each}" for each in HEURISTICS)]
+    names = ["random", *(f"minimax:depth=2,heuristic={each}" for each in CLASSIC)]
     agents = [make_agent(name, seed=0) for name in names]
     for _ in range(GAMES):
         position = Position()
@@ -32,7 +32,7 @@ def main():
     print(
         f"{hard.sum()} positions in which the move matters and depth {max(DEPTHS)} proves nothing"
     )
-    for heuristic in HEURISTICS:
+    for heuristic in "learned", *CLASSIC:
         shares = []
         for depth in DEPTHS:
             found = solver.move_value_boards(boards[hard], depth=depth, heuristic=heuristic)

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from cnsolve import UNPLAYABLE, Geometry, OptionError, Position, Solver
 from cnsolve._depth.engine import DepthEngine
 from cnsolve._exact.proof import Proof
+from cnsolve._heuristics.learned import LEARNED
 from cnsolve._heuristics.windows import WINDOWS
 from cnsolve._search.result import SearchResult
 from cnsolve._support.stopping import Limit
@@ -24,12 +25,12 @@ def analyse(*arguments):
     return CliRunner().invoke(app, ["analyse", *arguments], catch_exceptions=False).stdout
 
 
-def partly_proven(lower, upper, move_lower, move_upper):
+def partly_proven(lower, upper, move_lower, move_upper, heuristic=WINDOWS):
     position, engine = Position.parse("4453"), DepthEngine(Geometry(), 1, 1 << 20)
-    result = SearchResult(position)
+    result = SearchResult(position, heuristic)
     result.add_proof(Proof(lower, upper, np.array(move_lower), np.array(move_upper), ()), 0)
-    result.add_estimate(engine.search(position, Limit(depth=2), WINDOWS, range(7), False), 0)
-    return result.analysis(WINDOWS, None)
+    result.add_estimate(engine.search(position, Limit(depth=2), heuristic, range(7), False), 0)
+    return result.analysis(None)
 
 
 def test_exact_analysis_is_consistent():
@@ -61,7 +62,7 @@ def test_finished_games():
 def test_out_of_time_gives_bounds_and_an_estimate():
     analysis = Solver(book=False).analyse("-", time=0.05)
     assert (analysis.exact, analysis.score, analysis.plies_to_end) == (False, None, None)
-    assert analysis.heuristic == "parity" and analysis.depth >= 2
+    assert analysis.heuristic == "learned" and analysis.depth >= 2
     assert analysis.line[0] in analysis.best_moves
     for score, (lower, upper) in zip((-2, -1, 0, 1, 0, -1, -2), analysis.move_bounds, strict=True):
         assert lower <= score <= upper
@@ -90,6 +91,13 @@ def test_a_proven_win_outranks_every_estimate():
     analysis = partly_proven(1, 9, [1, -9, -9, -9, -9, -9, -9], [9] * 7)
     assert (analysis.best_moves, analysis.line, analysis.outcome) == ((0,), (0,), 1)
     assert "X wins, but how soon is not proven" in analysis_text(analysis, False)
+
+
+def test_a_proven_draw_outranks_estimates_of_a_loss():
+    unproven = partly_proven(-9, 9, [-9] * 7, [9] * 7, LEARNED)
+    assert unproven.expected < 0 and 0 not in unproven.best_moves
+    analysis = partly_proven(0, 9, [0, -9, -9, -9, -9, -9, -9], [0, 9, 9, 9, 9, 9, 9], LEARNED)
+    assert (analysis.best_moves, analysis.expected) == ((0,), 0)
 
 
 @pytest.mark.parametrize("time", [-1, float("nan"), "1", True])

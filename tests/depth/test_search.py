@@ -22,12 +22,12 @@ def test_known_values():
     assert SOLVER.analyse("44556", depth=5).value == -1_000_000 / 3
 
 
-@pytest.mark.parametrize("heuristic", ["parity", *reference.HEURISTICS])
+@pytest.mark.parametrize("heuristic", ["learned", "parity", *reference.HEURISTICS])
 @pytest.mark.parametrize("rounds", [8, pytest.param(150, marks=pytest.mark.long)])
 def test_alpha_beta_equals_plain_minimax(heuristic, rounds):
-    rng = random.Random(heuristic)
+    rng, shortest = random.Random(heuristic), 4 if heuristic == "learned" else 3
     for _ in range(rounds):
-        geometry = Geometry(rng.randint(2, 8), rng.randint(2, 7), rng.randint(3, 5))
+        geometry = Geometry(rng.randint(2, 8), rng.randint(2, 7), rng.randint(shortest, 5))
         solver = Solver(geometry, memory="1MB")
         depth = rng.randint(2, {2: 9, 3: 6, 4: 5, 5: 4}.get(geometry.width, 3))
         position = random_position(geometry, rng.randrange(geometry.cells), rng)
@@ -44,7 +44,7 @@ def test_search_for_the_best_alone_finds_every_tie():
     rng = random.Random(3)
     for _ in range(150):
         position, depth = random_position(Geometry(), rng.randrange(36), rng), rng.randint(1, 8)
-        heuristic = HEURISTICS[rng.choice(["threats", "rays", "parity"])]
+        heuristic = HEURISTICS[rng.choice(["threats", "rays", "parity", "learned"])]
         full, quick = (
             ENGINE.search(position, Limit(depth=depth), heuristic, position.legal_moves, best_only)
             for best_only in (False, True)

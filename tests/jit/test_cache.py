@@ -58,3 +58,32 @@ def test_a_kernel_is_cached_until_its_file_is_damaged_or_any_source_changes(pack
 
 def test_it_works_with_nowhere_to_keep_the_cache(package):
     assert run(package, package / "outer.py" / "cache") == (1, True)
+
+
+CLOSURES = """
+from cnsolve._jit.decorators import kernel, subroutine
+from cnsolve._jit.records import new_record
+
+def counter(step):
+    @subroutine
+    def count(record, times):
+        return step + count(record, times - 1) * record.factor if times else 0
+    return kernel(lambda record, times: count(record, times))
+
+def counted(step, field):
+    fields = type("Fields", (), {"__annotations__": {"factor": int, field: int}})
+    return counter(step)(new_record(fields, factor=1), 3)
+"""
+
+
+def test_closures_of_one_function_that_were_cached_apart_stay_apart(package, tmp_path):
+    (package / "closures.py").write_text(CLOSURES)
+
+    def answer(expression):
+        (package / "outer.py").write_text(
+            f"from cnsolve.closures import counted\ndef answer(): return {expression}"
+        )
+        return run(package, tmp_path / "cache")
+
+    assert [answer("counted(1, 'a')"), answer("counted(2, 'b')")] == [(3, True), (6, True)]
+    assert answer("10 * counted(1, 'a') + counted(2, 'b')") == (36, False)
