@@ -21,7 +21,7 @@ from cnsolve._heuristics.features import NO_FEATURE, column_row
 
 _CHUNK = 4096
 
-load, (place, undo, _) = board_loader(BY_NETWORK), BY_NETWORK
+load, place, undo = board_loader(BY_NETWORK), BY_NETWORK.place, BY_NETWORK.undo
 
 
 class Samples(NamedTuple):

@@ -65,6 +65,8 @@ class Evaluator(NamedTuple):
     undo: Callable[[Any, int], None]
     evaluate: Callable[[Any], float]
     """The value for the grid's viewer."""
+    stored_depth: int
+    """See `Rules`."""
 
 
 def key_words(geometry: Geometry) -> int:

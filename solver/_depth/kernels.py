@@ -38,13 +38,13 @@ def board_loader(evaluator: Evaluator) -> Callable[[Grid, Board, int], None]:
 
 def board_searcher(evaluator: Evaluator) -> SearchBoards:
     """The function to compile for searching boards with this evaluator."""
-    load, (place, undo, evaluate) = board_loader(evaluator), evaluator
+    load, (place, undo, evaluate, stored_depth) = board_loader(evaluator), evaluator
 
     @inline
     def play(grid: Grid, cell: int) -> None:
         place(grid, cell, player_to_move(grid.discs))
 
-    deepen = searcher(Rules(list_moves, play, undo, result, evaluate, key))
+    deepen = searcher(Rules(list_moves, play, undo, result, evaluate, key, stored_depth))
 
     def search_boards(
         search: Search,

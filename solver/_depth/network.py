@@ -179,4 +179,4 @@ def _opinion(grid: NetworkGrid) -> int:
     return max(-_STRONGEST_OPINION, min(value, _STRONGEST_OPINION))
 
 
-BY_NETWORK = Evaluator(_place, _undo, _evaluate)
+BY_NETWORK = Evaluator(_place, _undo, _evaluate, stored_depth=1)

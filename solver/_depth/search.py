@@ -45,6 +45,8 @@ class Rules(NamedTuple):
     """For the player at the root, since not every heuristic is the same from both sides."""
     key: Callable[[Any], Int64s]
     """Words that identify the position."""
+    stored_depth: int = 2
+    """The least depth that is worth a visit to the table. That depends on what a leaf costs."""
 
 
 Deepen = Callable[[Search, Any, Int64s, int, int, bool], None]
@@ -52,7 +54,7 @@ Deepen = Callable[[Search, Any, Int64s, int, int, bool], None]
 
 def searcher(rules: Rules) -> Deepen:
     """The search with a game's functions compiled into it."""
-    list_moves, play, undo, result, evaluate, key = rules
+    list_moves, play, undo, result, evaluate, key, stored_depth = rules
 
     @subroutine
     def negamax(search: Search, game: Any, ply: int, alpha: float, beta: float) -> float:
@@ -74,7 +76,7 @@ def searcher(rules: Rules) -> Deepen:
             return 0.0
 
         entry, favourite = 0, NO_MOVE
-        if depth > 1:  # Searching one ply costs less than a visit to the table.
+        if depth >= stored_depth:
             entry = entry_for(search, key(game))
             favourite, settled, value = recall(search, entry, key(game), depth, alpha, beta)
             if settled:
@@ -102,7 +104,7 @@ def searcher(rules: Rules) -> Deepen:
                 if best > alpha:
                     extend_line(search, ply, move)
 
-        if depth > 1:
+        if depth >= stored_depth:
             remember(search, entry, key(game), depth, best_move, best, alpha, beta)
         return best
 

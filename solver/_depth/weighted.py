@@ -164,4 +164,4 @@ def _about_to_win(movers: int, others: int) -> int:
     return _ABOUT_TO_WIN if movers else -_ABOUT_TO_WIN if others > 1 else 0
 
 
-BY_WEIGHTS = Evaluator(_place, remove_disc, _evaluate)
+BY_WEIGHTS = Evaluator(_place, remove_disc, _evaluate, stored_depth=2)
