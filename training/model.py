@@ -43,29 +43,23 @@ class Model(torch.nn.Module):
         for_each_role = (hidden * self.output_weights).sum(2) + self.output_biases
         return for_each_role.gather(1, roles[:, None])[:, 0]
 
-    def fit(self, samples, epochs, rate, rng):
-        """Minimises cross-entropy, a draw counting as half a win. Returns the last epoch's."""
-        bags = Bags(samples)
+    def optimiser(self):
+        return torch.optim.AdamW(self.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
+
+    def learn(self, optimiser, samples, rates, rng):
+        """One pass, with the learning rate going from one value to another. Returns the mean
+        cross-entropy, in which a draw counts as half a win."""
+        bags, batches = Bags(samples), max(1, len(samples.roles) // BATCH)
         roles, wins = torch.tensor(samples.roles).long(), torch.tensor(samples.outcomes + 1) / 2
-        batches = max(1, len(roles) // BATCH)
-        optimiser = torch.optim.AdamW(self.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
-        schedule = torch.optim.lr_scheduler.OneCycleLR(
-            optimiser,
-            rate,
-            total_steps=epochs * batches + 1,
-            pct_start=0.05,
-            anneal_strategy="linear",
-        )
-        for _ in range(epochs):
-            total = 0
-            for picks in np.array_split(rng.permutation(len(roles)), batches):
-                log_odds = self(bags, picks, roles[picks])
-                loss = torch.nn.functional.binary_cross_entropy_with_logits(log_odds, wins[picks])
-                optimiser.zero_grad()
-                loss.backward()
-                optimiser.step()
-                schedule.step()
-                total += loss.item()
+        order, total = np.array_split(rng.permutation(len(roles)), batches), 0
+        for picks, rate in zip(order, np.linspace(*rates, batches), strict=True):
+            log_odds = self(bags, picks, roles[picks])
+            loss = torch.nn.functional.binary_cross_entropy_with_logits(log_odds, wins[picks])
+            optimiser.param_groups[0]["lr"] = float(rate)
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            total += loss.item()
         return total / batches
 
     def network(self):

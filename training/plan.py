@@ -15,7 +15,7 @@ class Rows(NamedTuple):
 
 
 class Games(NamedTuple):
-    """The games of one round of self-play."""
+    """The games of one round."""
 
     width: int
     height: int
@@ -40,19 +40,21 @@ EXACT = {
     6: [Rows(10, 9, (68, 80), 60_000), Rows(12, 8, (74, 86), 60_000)],
 }
 
-SELF_PLAY = {
+EXACT_PASSES = {4: 4, 5: 2, 6: 2}
+"""Over the rounds, after a first pass over the exact rows alone."""
+
+ROUNDS = 80
+GAMES = {
     4: [
-        Games(9, 7, 4000),
-        Games(10, 8, 4000),
-        Games(6, 9, 1000),
-        Games(14, 11, 1000),
-        Games(20, 20, 500),
+        Games(9, 7, 400),
+        Games(10, 8, 700),
+        Games(6, 9, 100),
+        Games(14, 11, 80),
+        Games(20, 20, 20),
     ],
-    5: [Games(9, 7, 2000), Games(10, 10, 2500), Games(13, 11, 1000), Games(20, 20, 300)],
-    6: [Games(10, 9, 500), Games(12, 12, 700), Games(15, 15, 800), Games(20, 20, 150)],
+    5: [Games(9, 7, 200), Games(10, 10, 800), Games(13, 11, 120), Games(20, 20, 15)],
+    6: [Games(10, 9, 80), Games(12, 12, 150), Games(15, 15, 450), Games(20, 20, 20)],
 }
-DEPTHS = {4: (2, 2, 3, 3), 5: (2, 2, 2, 3, 3), 6: (2, 2, 2, 2, 2, 3)}
-"""The depth of the search in each round of self-play."""
 
 CALIBRATION = {
     3: [Rows(5, 4, (2, 16), 3000)],

@@ -33,6 +33,9 @@ class Samples(NamedTuple):
     outcomes: np.ndarray
     """From -1 to 1, for the mover."""
 
+    def first(self, count, rows):
+        return Samples(self.rows[:rows].copy(), *(each[:count].copy() for each in self[1:]))
+
     @staticmethod
     def joined(parts):
         return Samples(*map(np.concatenate, zip(*parts, strict=True)))
@@ -42,15 +45,17 @@ def children(geometry, boards, move_outcomes):
     """A sample for each move with an outcome that is not NaN, unless forced moves end the game."""
     grid = new_network_grid(geometry, Model(geometry.connect).network())
     move_outcomes = np.ascontiguousarray(move_outcomes, np.float32)
-    most = _CHUNK * geometry.width
-    most_features = 3 * grid.window_count + 3 * geometry.cells
-    kinds = (most * most_features, np.int16), (most, np.int16), (most, np.int8), (most, np.float32)
-    room, chunks = Samples(*(np.empty(*kind) for kind in kinds)), []
+    room, chunks = room_for(grid, _CHUNK * geometry.width), []
     for start in range(0, len(boards), _CHUNK):
         part = slice(start, start + _CHUNK)
-        count, rows = _fill(room, grid, boards[part], move_outcomes[part])
-        chunks.append(Samples(room.rows[:rows].copy(), *(each[:count].copy() for each in room[1:])))
+        chunks.append(room.first(*_fill(room, grid, boards[part], move_outcomes[part])))
     return Samples.joined(chunks)
+
+
+def room_for(grid, count):
+    rows = count * (3 * grid.window_count + 3 * grid.cells)
+    kinds = (rows, np.int16), (count, np.int16), (count, np.int8), (count, np.float32)
+    return Samples(*(np.empty(*kind) for kind in kinds))
 
 
 @numba.njit
@@ -65,7 +70,7 @@ def _fill(samples, grid, boards, move_outcomes):
             grid.forced_moves[discs, 0] = landing(grid, column)
             place(grid, landing(grid, column), player_to_move(discs))
             if play_forced_moves(grid) == IN_PLAY:
-                samples.counts[count] = _all_features(grid, samples.rows[rows:])
+                samples.counts[count] = all_features(grid, samples.rows[rows:])
                 samples.roles[count] = (grid.cells - grid.discs) % 2
                 samples.outcomes[count] = -outcome if (grid.discs - discs) % 2 else outcome
                 rows += samples.counts[count]
@@ -76,7 +81,7 @@ def _fill(samples, grid, boards, move_outcomes):
 
 
 @numba.njit
-def _all_features(grid, rows):
+def all_features(grid, rows):
     count = list_features(grid)
     for index in range(count):
         rows[index] = grid.feature_rows[index]

@@ -7,7 +7,7 @@ FOLDER keeps the datasets. The weights replace those in solver/_heuristics/train
 
 import argparse
 import multiprocessing
-import time
+from collections import deque
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from calibrate import fitted_curves
 from exact import exact_rows
 from model import Model
 from samples import Samples, children
-from self_play import self_play
+from self_play import Arena
 
 from cnsolve import Geometry
 from cnsolve._heuristics.calibration import CURVES_FILE, TRAINED_FOLDER
@@ -28,46 +28,36 @@ from cnsolve._heuristics.network import Network
 from cnsolve._heuristics.parity import PARITY
 
 FIRST_RATE, LATER_RATE = 0.02, 0.008
-EXACT_SHARE = 0.2
-"""Of the exact samples, which each round of self-play is mixed with."""
+PARITY_SHARES = 0.9, 0.3
+"""Of the sides in the first round of games, and in the last."""
 ROUNDS_KEPT = 3
-LAST_EPOCHS = 2
 
 
 def trained(model, connect, folder):
-    """Learns from exact outcomes, then from rounds of self-play, and at last from both."""
-    rng = np.random.default_rng([plan.SEED, connect])
-
-    def fit(name, parts, epochs, rate):
-        samples = Samples.joined(parts)
-        loss = model.fit(samples, epochs, rate, rng)
-        print(
-            f"connect {connect}, {name}: {len(samples.roles):,} samples, loss {loss:.4f}, "
-            f"{time.process_time():.0f} s of CPU time so far",
-            flush=True,
-        )
-
-    def exact(share):
-        for geometry, boards, outcomes in datasets:
-            kept = rng.random(len(boards)) < share
-            yield children(geometry, boards[kept], outcomes[kept])
-
-    def played(width, height, games, depth):
-        geometry = Geometry(width, height, connect)
-        return children(geometry, *self_play(model.network(), geometry, games, depth, rng))
-
+    """Learns from exact outcomes, and then from rounds of games, each mixed with some of those."""
+    rng, optimiser = np.random.default_rng([plan.SEED, connect]), model.optimiser()
     datasets = [
         exact_rows(folder, connect, each, plan.SEED, no_win_in_one=True)
         for each in plan.EXACT[connect]
     ]
-    fit("exact", exact(1), 1, FIRST_RATE)
-    rounds = []
-    for number, depth in enumerate(plan.DEPTHS[connect], 1):
-        rounds.append(Samples.joined([played(*each, depth) for each in plan.SELF_PLAY[connect]]))
-        del rounds[:-ROUNDS_KEPT]
-        if number < len(plan.DEPTHS[connect]):
-            fit(f"round {number}", [rounds[-1], *exact(EXACT_SHARE)], 1, LATER_RATE)
-    fit("everything", [*rounds, *exact(1)], LAST_EPOCHS, LATER_RATE)
+    count = plan.ROUNDS // plan.EXACT_PASSES[connect]
+    exact = [
+        Samples.joined(children(g, b[start::count], m[start::count]) for g, b, m in datasets)
+        for start in range(count)
+    ]
+    model.learn(optimiser, Samples.joined(exact), (FIRST_RATE, LATER_RATE / 2), rng)
+
+    arenas = [
+        (Arena(Geometry(width, height, connect), model.network()), games)
+        for width, height, games in plan.GAMES[connect]
+    ]
+    rates, recent = np.linspace(LATER_RATE, 0, plan.ROUNDS + 1), deque(maxlen=ROUNDS_KEPT)
+    for number, share in enumerate(np.linspace(*PARITY_SHARES, plan.ROUNDS)):
+        network = model.network()
+        recent.append(Samples.joined(each.play(network, n, share, rng) for each, n in arenas))
+        samples = Samples.joined([*recent, exact[number % count]])
+        loss = model.learn(optimiser, samples, rates[number : number + 2], rng)
+        print(f"connect {connect}, round {number + 1}: loss {loss:.4f}", flush=True)
     return model
 
 

@@ -83,19 +83,22 @@ def new_network_grid(geometry: Geometry, network: Network) -> NetworkGrid:
     def marks(window: Window, cell: int) -> tuple[int, ...]:
         return disc(window, cell, 1), disc(window, cell, 2), playable(window, cell)
 
-    pattern_rows, parts, _ = features(geometry.connect)
-    vectors = sum(network.part_vectors[each] for each in parts.T)
-    return new_record(
-        NetworkGrid,
-        **grid_fields(geometry, empty_code, marks),
-        vectors=vectors,
-        sums=[geometry.width * np.asarray(vectors)[column_row(geometry.height)]],
-        hidden_weights=network.hidden_weights.reshape(-1, UNITS),
-        hidden_biases=network.hidden_biases.ravel(),
-        output_weights=network.output_weights.ravel(),
-        output_biases=network.output_biases,
-        pattern_rows=pattern_rows,
+    pattern_rows = features(geometry.connect).pattern_rows
+    grid = new_record(
+        NetworkGrid, **grid_fields(geometry, empty_code, marks), pattern_rows=pattern_rows
     )
+    install(grid, network)
+    return grid
+
+
+def install(grid: NetworkGrid, network: Network) -> None:
+    parts = features(int(grid.connect)).parts
+    grid.vectors[: len(parts)] = sum(network.part_vectors[each] for each in parts.T)
+    grid.sums[0] = int(grid.width) * grid.vectors[column_row(grid.height)]
+    grid.hidden_weights[:] = network.hidden_weights.reshape(-1, UNITS)
+    grid.hidden_biases[:] = network.hidden_biases.ravel()
+    grid.output_weights[:] = network.output_weights.ravel()
+    grid.output_biases[:] = network.output_biases
 
 
 @subroutine

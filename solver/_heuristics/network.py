@@ -17,7 +17,7 @@ from cnsolve._game.geometry import Geometry
 
 UNITS = 64
 HIDDEN_UNITS = 32
-ACTIVATION_BITS, WEIGHT_BITS = 9, 9
+ACTIVATION_BITS, WEIGHT_BITS = 8, 9
 """The bits after the binary point: in vectors and layers' results, and in layers' weights."""
 
 
