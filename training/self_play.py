@@ -1,7 +1,7 @@
 """Labels for the openings that nothing solves, from quick games.
 
-The network plays by looking one move ahead. Some sides are played by `parity` instead, since against
-itself alone the network settles into one style, and never learns what refutes it.
+The network plays by looking one move ahead. Some sides are played by `parity` instead. Against
+itself alone, the network settles into one style and never learns what refutes it.
 
 A position's label is the network's value of its best move, corrected by what the rest of the game
 showed. That is temporal-difference learning, TD(lambda).
