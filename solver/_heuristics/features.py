@@ -110,7 +110,7 @@ def blank_pattern(window: Window) -> int:
     """The pattern of a window with no disc and no playable cell."""
     rows_above = min(window.cells) // window.board_width
     altitude = min(rows_above, _TOP_ROWS + rows_above % 2)
-    return (window.kind * _ALTITUDES + altitude) * 4 ** len(window.cells)
+    return (window.kind * _ALTITUDES + altitude) << 2 * len(window.cells)
 
 
 @functools.cache
@@ -140,7 +140,7 @@ class _PartNumbers:
         """Each property is its values and how many different ones it may have."""
         values, shape = zip(*properties, strict=True)
         first, self.count = self.count, self.count + math.prod(shape)
-        return first + np.asarray(np.ravel_multi_index(values, shape))
+        return np.asarray(first + np.ravel_multi_index(values, shape))
 
 
 def _column_parts(parts: _PartNumbers) -> list[Numbers]:

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 from cnsolve import UNPLAYABLE, Geometry, OptionError, Position, Solver
 from cnsolve._depth.engine import DepthEngine
+from cnsolve._depth.results import Estimate
 from cnsolve._exact.proof import Proof
 from cnsolve._heuristics.learned import LEARNED
 from cnsolve._heuristics.windows import WINDOWS
@@ -25,11 +26,11 @@ def analyse(*arguments):
     return CliRunner().invoke(app, ["analyse", *arguments], catch_exceptions=False).stdout
 
 
-def partly_proven(lower, upper, move_lower, move_upper, heuristic=WINDOWS):
+def partly_proven(lower, upper, move_lower, move_upper):
     position, engine = Position.parse("4453"), DepthEngine(Geometry(), 1, 1 << 20)
-    result = SearchResult(position, heuristic)
+    result = SearchResult(position, WINDOWS)
     result.add_proof(Proof(lower, upper, np.array(move_lower), np.array(move_upper), ()), 0)
-    result.add_estimate(engine.search(position, Limit(depth=2), heuristic, range(7), False), 0)
+    result.add_estimate(engine.search(position, Limit(depth=2), WINDOWS, range(7), False), 0)
     return result.analysis(None)
 
 
@@ -93,11 +94,13 @@ def test_a_proven_win_outranks_every_estimate():
     assert "X wins, but how soon is not proven" in analysis_text(analysis, False)
 
 
-def test_a_proven_draw_outranks_estimates_of_a_loss():
-    unproven = partly_proven(-9, 9, [-9] * 7, [9] * 7, LEARNED)
-    assert unproven.expected < 0 and 0 not in unproven.best_moves
-    analysis = partly_proven(0, 9, [0, -9, -9, -9, -9, -9, -9], [0, 9, 9, 9, 9, 9, 9], LEARNED)
-    assert (analysis.best_moves, analysis.expected) == ((0,), 0)
+@pytest.mark.parametrize(("others", "drawn", "best"), [(-500, -900, (0,)), (500, 900, (1,))])
+def test_a_proven_draw_ranks_by_its_outcome_and_not_its_value(others, drawn, best):
+    result = SearchResult(Position.parse("4453"), LEARNED)
+    result.add_proof(Proof(0, 9, np.array([0] + [-9] * 6), np.array([0] + [9] * 6), ()), 0)
+    values = np.array([drawn, others, *[-999.0] * 5])
+    result.add_estimate(Estimate(values, (0,), 2, True, 0), 0)
+    assert result.analysis(None).best_moves == best
 
 
 @pytest.mark.parametrize("time", [-1, float("nan"), "1", True])
