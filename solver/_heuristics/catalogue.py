@@ -16,7 +16,9 @@ DEFAULT_HEURISTIC = WINDOWS
 
 
 def strongest_heuristic(geometry: Geometry) -> Heuristic:
-    return LEARNED if LEARNED.covers(geometry) else PARITY
+    """On larger boards, `parity` plays the long endgames as well as `learned` does, or better."""
+    is_modest = geometry.height <= 10 and geometry.cells <= 100
+    return LEARNED if is_modest and LEARNED.covers(geometry) else PARITY
 
 
 def heuristic_named(name: object) -> Heuristic:

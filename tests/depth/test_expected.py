@@ -93,7 +93,7 @@ def test_a_higher_value_never_expects_less(heuristic):
 
 def test_the_command_shows_expected_outcomes_unless_it_is_given_a_depth():
     def analyse(*options):
-        return run_cnsolve("analyse", "--board", "20x20", "--time", 0, *options).stdout
+        return run_cnsolve("analyse", "--board", "10x10", "--no-book", "--time", 0, *options).stdout
 
     found = json.loads(analyse("--nodes", 99, "--json"))
     assert found["heuristic"] == "learned" and found["expected"] == max(found["move_expected"])

@@ -9,6 +9,7 @@ from support import run_cnsolve
 from cnsolve import Geometry, OptionError, Position, Solver, make_agent, play_match
 from cnsolve._depth.network import FORCED_WIN
 from cnsolve._heuristics.calibration import TRAINED_FOLDER
+from cnsolve._heuristics.catalogue import strongest_heuristic
 from cnsolve._heuristics.features import MOST_PATTERNS, MOST_ROWS, features
 from cnsolve._heuristics.learned import LINE_LENGTHS
 from cnsolve.data import generate
@@ -82,6 +83,13 @@ def test_other_line_lengths_refuse_it_and_fall_back_on_parity(connect, tmp_path)
             ask()
     assert list(tmp_path.iterdir()) == []
     assert solver.analyse("-", nodes=100).heuristic == "parity"
+
+
+@pytest.mark.parametrize(
+    ("size", "name"), [((10, 10, 5), "learned"), ((5, 12, 4), "parity"), ((15, 15, 6), "parity")]
+)
+def test_it_is_the_default_only_where_it_plays_better(size, name):
+    assert strongest_heuristic(Geometry(*size)).name == name
 
 
 @pytest.mark.parametrize("command", ["solve --depth 2", "analyse"])
