@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Callable
 from functools import cached_property
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 from cnsolve._jit.cache import KernelCache, remember_sources
@@ -56,6 +57,16 @@ def _register_inline_functions() -> None:
             register_jitable(forceinline=True, **_helper_options())(_unregistered.pop())
 
 
+def _uniquely_named(function: Any) -> Any:
+    """A copy. Closures of one function, cached by different processes, could otherwise get the same
+    symbol, and a process that loaded both would run the first in place of the second."""
+    copy = FunctionType(
+        function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
+    )
+    copy.__qualname__ = f"{function.__qualname__}_{os.urandom(8).hex()}"
+    return copy
+
+
 class _Compiled:
     """Stands for a numba function, which it makes when Python or another kernel first calls it."""
 
@@ -74,11 +85,9 @@ class _Compiled:
         import numba
 
         _register_inline_functions()
-        # Closures of one function, cached by different processes, could get the same symbol, and
-        # a process that loaded both would then run the first in place of the second.
-        self._function.__qualname__ += f"_{os.urandom(8).hex()}"
+        function = _uniquely_named(self._function)
         if not self._cache:
-            return numba.njit(**_helper_options())(self._function)
-        dispatcher = numba.njit(nogil=True, **_OPTIONS)(self._function)
+            return numba.njit(**_helper_options())(function)
+        dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
         dispatcher._cache = self._cache
         return dispatcher
