@@ -28,7 +28,7 @@ def analysis_text(analysis: "Analysis", zero_based: bool, as_values: bool = Fals
         estimate = (
             _value_in_brief(analysis.value) if as_values else _expected_in_brief(analysis.expected)
         )
-        scale = "" if as_values else " (from -1, a loss, to +1, a win)"
+        scale = "" if as_values else " (-1 is a loss, +1 a win)"
         lines.append(
             f"Estimate: {estimate} for {SYMBOLS[position.player]}{scale}, "
             f"looking {plies_in_words(analysis.depth)} ahead ({analysis.heuristic} heuristic)"
