@@ -18,6 +18,8 @@ from cnsolve._jit.decorators import inline
 from cnsolve._jit.records import Int8s, Int16s, Int32s, Int64s
 from cnsolve._support.limits import MAX_SIDE
 
+ALTERNATE_LEVELS = 0x55555
+"""Every second bit of a column's threats, from the lowest."""
 MAX_CELLS = MAX_SIDE * MAX_SIDE
 MAX_WINDOWS = 4 * MAX_CELLS
 _MAX_WINDOWS_OF_CELL = 4 * (MAX_SIDE // 2)

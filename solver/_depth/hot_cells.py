@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from cnsolve._depth.grid import MAX_CELLS, MAX_WINDOWS, Grid, threats_in
+from cnsolve._depth.grid import ALTERNATE_LEVELS, MAX_CELLS, MAX_WINDOWS, Grid, threats_in
 from cnsolve._game.rules import EMPTY, opponent, player_to_move
 from cnsolve._heuristics.features import (
     NEAR_TWICE,
@@ -17,7 +17,6 @@ from cnsolve._jit.decorators import inline
 from cnsolve._jit.records import Int8s, Int16s, Int64s, widened
 from cnsolve._support.limits import MAX_SIDE
 
-_ALTERNATE_LEVELS = 0x55555
 _CELL_BITS = 16
 _A_CELL = (1 << _CELL_BITS) - 1
 
@@ -135,7 +134,7 @@ def _describe_cell(grid: HotGrid, cell: int, count: int) -> int:
 @inline
 def _parities(threats: int, depth: int, is_odd: int) -> int:
     """Of the threats under a cell: 1 if any is in an even row, plus 2 if any is in an odd one."""
-    lower, odd_rows = threats & (1 << depth) - 1, _ALTERNATE_LEVELS << (depth + is_odd + 1 & 1)
+    lower, odd_rows = threats & (1 << depth) - 1, ALTERNATE_LEVELS << (depth + is_odd + 1 & 1)
     return (lower & ~odd_rows != 0) + 2 * (lower & odd_rows != 0)
 
 

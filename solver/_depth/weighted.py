@@ -4,6 +4,7 @@ import math
 from typing import Annotated
 
 from cnsolve._depth.grid import (
+    ALTERNATE_LEVELS,
     MAX_CELLS,
     Evaluator,
     Grid,
@@ -25,7 +26,6 @@ from cnsolve._support.limits import MAX_SIDE
 _WHOLE = math.lcm(*range(1, MAX_SIDE + 1))
 """A common denominator for the fractions 1/k. Summing integers lets equal sums tie exactly."""
 
-_ALTERNATE_LEVELS = 0x55555
 _ABOUT_TO_WIN = 10_000
 
 
@@ -116,7 +116,7 @@ def _threats_by_parity(grid: WeightedGrid) -> int:
         stacked = _has_stack(openers, closers) - _has_stack(closers, openers)
         total += stacked * worth[Threat.STACKED.value]
 
-        odd_rows = _ALTERNATE_LEVELS << ((grid.height - grid.levels[column]) & 1)
+        odd_rows = ALTERNATE_LEVELS << ((grid.height - grid.levels[column]) & 1)
         first_odd = _lowest((openers | closers) & odd_rows)
         even_rows_beneath = ~odd_rows & (first_odd - 1)
         if openers & even_rows_beneath:

@@ -11,8 +11,8 @@ from cnsolve._heuristics.network import Network
 LINE_LENGTHS = range(4, 7)
 
 
-def network_path(connect: int, folder: Path = TRAINED_FOLDER) -> Path:
-    return folder / f"connect-{connect}.npz"
+def network_path(connect: int) -> Path:
+    return TRAINED_FOLDER / f"connect-{connect}.npz"
 
 
 @functools.cache
