@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numba
 import numpy as np
-from model import Model
 
 from cnsolve._depth.grid import landing
 from cnsolve._depth.hot_cells import list_features
@@ -41,9 +40,9 @@ class Samples(NamedTuple):
         return Samples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def children(geometry, boards, move_outcomes):
+def children(network, geometry, boards, move_outcomes):
     """A sample for each move with an outcome that is not NaN, unless forced moves end the game."""
-    grid = new_network_grid(geometry, Model(geometry.connect).network())
+    grid = new_network_grid(geometry, network)
     move_outcomes = np.ascontiguousarray(move_outcomes, np.float32)
     room, chunks = room_for(grid, _CHUNK * geometry.width), []
     for start in range(0, len(boards), _CHUNK):

@@ -41,8 +41,12 @@ def trained(model, connect, folder):
         for each in plan.EXACT[connect]
     ]
     count = plan.ROUNDS // plan.EXACT_PASSES[connect]
+    network = model.network()
     exact = [
-        Samples.joined(children(g, b[start::count], m[start::count]) for g, b, m in datasets)
+        Samples.joined(
+            children(network, geometry, boards[start::count], outcomes[start::count])
+            for geometry, boards, outcomes in datasets
+        )
         for start in range(count)
     ]
     model.learn(optimiser, Samples.joined(exact), (FIRST_RATE, LATER_RATE / 2), rng)

@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from cnsolve._depth.grid import ALTERNATE_LEVELS, MAX_CELLS, MAX_WINDOWS, Grid, threats_in
-from cnsolve._game.rules import EMPTY, opponent, player_to_move
+from cnsolve._depth.grid import ALTERNATE_LEVELS, MAX_CELLS, MAX_WINDOWS, Grid
+from cnsolve._depth.zugzwang import endgame_result, threat_standing, threats_by_role
+from cnsolve._game.rules import EMPTY, closer_of
 from cnsolve._heuristics.features import (
     NEAR_TWICE,
     THREAT,
@@ -11,6 +12,7 @@ from cnsolve._heuristics.features import (
     as_trigger,
     cell_row,
     lower_threats_row,
+    standing_row,
 )
 from cnsolve._heuristics.window_codes import BOTH_COUNTS, counted
 from cnsolve._jit.decorators import inline
@@ -32,7 +34,7 @@ class HotGrid(Grid):
     hot_cells: Annotated[Int16s, MAX_CELLS + 1]
     trigger_rows: Annotated[Int16s, MAX_CELLS, 2]
     target_rows: Annotated[Int16s, MAX_CELLS, 2]
-    feature_rows: Annotated[Int16s, 2 * (MAX_CELLS + MAX_WINDOWS)]
+    feature_rows: Annotated[Int16s, 2 * (MAX_CELLS + MAX_WINDOWS) + 1]
 
 
 @inline
@@ -51,7 +53,7 @@ def carry_near_threats_over(grid: HotGrid, cell: int) -> None:
 def note_near_threat(grid: HotGrid, window: int, code: int, player: int) -> None:
     """Records the near-threat, if any, that the player has just made in this window."""
     if code & BOTH_COUNTS == counted(grid.connect - 2, player):
-        near_threat, cell = widened(player == player_to_move(grid.cells - 1)), grid.spans[window, 0]
+        near_threat, cell = widened(player == closer_of(grid.cells)), grid.spans[window, 0]
         for _ in range(grid.connect):
             if grid.board[cell] == EMPTY:
                 near_threat = near_threat << _CELL_BITS | cell
@@ -68,8 +70,9 @@ def _unpacked(near_threat: int) -> tuple[int, int, int]:
 
 @inline
 def list_features(grid: HotGrid) -> int:
-    """Writes the rows of hot cells and near-threats to `feature_rows`, and returns their number."""
-    hot_count, count = _heat_cells(grid), 0
+    """Writes to `feature_rows` all but those of windows and columns, and returns their number."""
+    grid.feature_rows[0] = _standing_row(grid)
+    hot_count, count = _heat_cells(grid), 1
     for index in range(hot_count):
         count = _describe_cell(grid, widened(grid.hot_cells[index]), count)
     for index in range(grid.near_threat_counts[grid.discs]):
@@ -85,6 +88,18 @@ def list_features(grid: HotGrid) -> int:
 
 
 @inline
+def _standing_row(grid: HotGrid) -> int:
+    standing = threat_standing(grid)
+    return standing_row(
+        endgame_result(standing),
+        standing.openers_odd - standing.closers_odd,
+        standing.shared_odd,
+        standing.closers_even,
+        standing.stacked,
+    )
+
+
+@inline
 def _heat_cells(grid: HotGrid) -> int:
     """Fills in `heats` and `hot_cells`, and returns the number of those."""
     count = 0
@@ -94,7 +109,7 @@ def _heat_cells(grid: HotGrid) -> int:
             rise = _for(role, _heat(grid, gap)) < NEAR_TWICE
             count = _warm(grid, gap, _heat(grid, gap) + (rise << 2 * role), count)
     for column in range(grid.width):
-        openers, closers = _threats_by_role(grid, column)
+        openers, closers = threats_by_role(grid, column)
         cell = (grid.height - 1 - grid.levels[column]) * grid.width + column
         while openers | closers:
             heat = _heat(grid, cell) | (openers & 1) * THREAT | (closers & 1) * THREAT << 2
@@ -118,7 +133,7 @@ def _describe_cell(grid: HotGrid, cell: int, count: int) -> int:
     depth, is_odd = level - grid.levels[column], (grid.height - 1 - level) & 1
     heat = _heat(grid, cell)
     under, above = _heat(grid, cell + grid.width), _heat(grid, cell - grid.width)
-    openers, closers = _threats_by_role(grid, column)
+    openers, closers = threats_by_role(grid, column)
     lower = _parities(openers, depth, is_odd) | _parities(closers, depth, is_odd) << 2
     for role in range(2):
         other = 1 - role
@@ -136,12 +151,6 @@ def _parities(threats: int, depth: int, is_odd: int) -> int:
     """Of the threats under a cell: 1 if any is in an even row, plus 2 if any is in an odd one."""
     lower, odd_rows = threats & (1 << depth) - 1, ALTERNATE_LEVELS << (depth + is_odd + 1 & 1)
     return (lower & ~odd_rows != 0) + 2 * (lower & odd_rows != 0)
-
-
-@inline
-def _threats_by_role(grid: HotGrid, column: int) -> tuple[int, int]:
-    closer = player_to_move(grid.cells - 1)
-    return threats_in(grid, column, opponent(closer)), threats_in(grid, column, closer)
 
 
 @inline

@@ -26,7 +26,7 @@ from cnsolve._depth.hot_cells import (
 )
 from cnsolve._depth.search import IN_PLAY
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.rules import player_to_move
+from cnsolve._game.rules import closer_of, player_to_move
 from cnsolve._heuristics.features import (
     CLOSER,
     MOST_PATTERNS,
@@ -67,7 +67,7 @@ class NetworkGrid(HotGrid):
 
 
 def new_network_grid(geometry: Geometry, network: Network) -> NetworkGrid:
-    closer, bottom_row = player_to_move(geometry.cells - 1), geometry.cells - geometry.width
+    closer, bottom_row = closer_of(geometry.cells), geometry.cells - geometry.width
 
     def playable(window: Window, cell: int) -> int:
         return cell_pattern(window, cell, PLAYABLE) << PATTERN_SHIFT

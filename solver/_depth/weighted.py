@@ -4,7 +4,6 @@ import math
 from typing import Annotated
 
 from cnsolve._depth.grid import (
-    ALTERNATE_LEVELS,
     MAX_CELLS,
     Evaluator,
     Grid,
@@ -15,8 +14,9 @@ from cnsolve._depth.grid import (
     remove_disc,
     threats_in,
 )
+from cnsolve._depth.zugzwang import endgame_result, threat_standing
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.rules import opponent, player_to_move
+from cnsolve._game.rules import closer_of, opponent, player_to_move
 from cnsolve._heuristics.heuristic import Threat, ThreatRule, Weights
 from cnsolve._heuristics.window_codes import CODES
 from cnsolve._jit.decorators import inline, subroutine
@@ -93,69 +93,23 @@ def _threats_by_drops(grid: Grid) -> int:
 
 @inline
 def _threats_by_parity(grid: WeightedGrid) -> int:
-    """Guesses who will be forced to play beneath the other's threat once the board fills up.
-
-    The *closer* is the player who would place the last disc, and the *opener* is the other. A row
-    is odd or even by how many rows lie above it. By always replying in the same column, the closer
-    gets every even row. So the opener needs a threat in an odd row: that takes an odd number of
-    cells out of play, which changes who runs out of safe moves first.
-    """
-    closer = player_to_move(grid.cells - 1)
-    opener = opponent(closer)
-    worth = grid.threat_worth
-    total = openers_now = closers_now = odd_lead = shared_odd = closers_even = 0
-    for column in range(grid.width):
-        openers, closers = threats_in(grid, column, opener), threats_in(grid, column, closer)
-        if openers | closers == 0:
-            continue
-        # A threat that is playable now will be blocked now. One just above the other player's
-        # threat is ignored, since theirs is reached first.
-        openers_now, closers_now = openers_now + (openers & 1), closers_now + (closers & 1)
-        openers, closers = openers & ~1, closers & ~1
-        openers, closers = openers & ~(closers << 1), closers & ~(openers << 1)
-        stacked = _has_stack(openers, closers) - _has_stack(closers, openers)
-        total += stacked * worth[Threat.STACKED.value]
-
-        odd_rows = ALTERNATE_LEVELS << ((grid.height - grid.levels[column]) & 1)
-        first_odd = _lowest((openers | closers) & odd_rows)
-        even_rows_beneath = ~odd_rows & (first_odd - 1)
-        if openers & even_rows_beneath:
-            total += worth[Threat.OPENERS_EVEN.value]
-        if closers & even_rows_beneath:
-            closers_even += 1
-            total -= worth[Threat.CLOSERS_EVEN.value]
-        elif openers & closers & first_odd:
-            shared_odd += 1
-        elif openers & first_odd:
-            odd_lead += 1
-            total += worth[Threat.OPENERS_ODD.value]
-        elif closers & first_odd:
-            odd_lead -= 1
-            total -= worth[Threat.CLOSERS_ODD.value]
-
-    if odd_lead > 0 or (odd_lead == 0 and shared_odd & 1):
-        total += worth[Threat.OPENERS_ENDGAME.value]
-    elif odd_lead < -1 or shared_odd or (odd_lead == 0 and closers_even):
-        total -= worth[Threat.CLOSERS_ENDGAME.value]
-
+    standing, worth = threat_standing(grid), grid.threat_worth
+    ending = endgame_result(standing)
+    total = (
+        standing.stacked * worth[Threat.STACKED.value]
+        + standing.openers_odd * worth[Threat.OPENERS_ODD.value]
+        + standing.openers_even * worth[Threat.OPENERS_EVEN.value]
+        - standing.closers_odd * worth[Threat.CLOSERS_ODD.value]
+        - standing.closers_even * worth[Threat.CLOSERS_EVEN.value]
+        + (ending > 0) * worth[Threat.OPENERS_ENDGAME.value]
+        - (ending < 0) * worth[Threat.CLOSERS_ENDGAME.value]
+    )
+    opener = opponent(closer_of(grid.cells))
     if player_to_move(grid.discs) == opener:
-        total += _about_to_win(openers_now, closers_now)
+        total += _about_to_win(standing.openers_now, standing.closers_now)
     else:
-        total -= _about_to_win(closers_now, openers_now)
+        total -= _about_to_win(standing.closers_now, standing.openers_now)
     return total if grid.viewer == opener else -total
-
-
-@inline
-def _lowest(threats: int) -> int:
-    return threats & -threats
-
-
-@inline
-def _has_stack(own: int, other: int) -> bool:
-    """Whether filling the column forces a win: one own threat is directly above another, and the
-    other player has none at or below the lower one."""
-    stack = _lowest(own & own >> 1)
-    return stack != 0 and other & (2 * stack - 1) == 0
 
 
 @inline

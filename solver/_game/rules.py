@@ -39,6 +39,12 @@ def player_to_move(ply: int) -> int:
 
 
 @inline
+def closer_of(cells: int) -> int:
+    """The player who would place the last disc on a board of so many cells."""
+    return player_to_move(cells - 1)
+
+
+@inline
 def opponent(player: int) -> int:
     return 3 - player
 

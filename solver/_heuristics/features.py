@@ -7,6 +7,7 @@
   `heat`, that of the cell under it, its depth, its row's parity, and the threats lower down.
 - Each gap of a near-threat, as the *trigger* that would make a threat on the other, the *target*:
   the depth and parity of both, and the threats around them.
+- The *standing* of all the threats together, which says who wins if no more are made.
 
 A cell's *depth* is the number of empty cells under it. Its row is odd or even counted from the top.
 
@@ -46,6 +47,8 @@ _ALTITUDES = _TOP_ROWS + 2
 _LONGEST_LINE = 6
 _CELL_SHAPE = (16, 16, 2, 4)
 _LOWER_THREATS_SHAPE = (16, 2, 16)
+_MOST_LEAD = 3
+_STANDING_SHAPE = (3, 2 * _MOST_LEAD + 1, 3, 3, 3)
 _TRIGGER_SHAPE = (2, 3, 2, 2)
 _TARGET_SHAPE = (3, 2, 3, 2, 4, 4)
 _TARGETS = math.prod(_TARGET_SHAPE)
@@ -53,7 +56,8 @@ _TARGETS = math.prod(_TARGET_SHAPE)
 _FIRST_COLUMN_ROW = NO_FEATURE + 1
 _FIRST_CELL_ROW = _FIRST_COLUMN_ROW + MAX_SIDE + 1
 _FIRST_LOWER_THREATS_ROW = _FIRST_CELL_ROW + math.prod(_CELL_SHAPE)
-_FIRST_TRIGGER_ROW = _FIRST_LOWER_THREATS_ROW + math.prod(_LOWER_THREATS_SHAPE)
+_FIRST_STANDING_ROW = _FIRST_LOWER_THREATS_ROW + math.prod(_LOWER_THREATS_SHAPE)
+_FIRST_TRIGGER_ROW = _FIRST_STANDING_ROW + math.prod(_STANDING_SHAPE)
 _FIRST_WINDOW_ROW = _FIRST_TRIGGER_ROW + math.prod(_TRIGGER_SHAPE) * _TARGETS
 
 MOST_PATTERNS = len(Kind) * _ALTITUDES * 4**_LONGEST_LINE
@@ -83,6 +87,19 @@ def cell_row(heat: int, heat_under: int, is_odd: int, depth: int) -> int:
 def lower_threats_row(heat: int, is_odd: int, lower_threats: int) -> int:
     """`lower_threats` has two bits for each role, as a heat has: for even rows and for odd."""
     return _FIRST_LOWER_THREATS_ROW + (heat * 2 + is_odd) * 16 + lower_threats
+
+
+@inline
+def standing_row(result: int, odd_lead: int, shared: int, closers_even: int, stacked: int) -> int:
+    """See `_depth/zugzwang.py`. Of the shared threats it matters only if they are odd or even."""
+    index = (result + 1) * (2 * _MOST_LEAD + 1) + _from_zero(odd_lead, _MOST_LEAD)
+    index = (index * 3 + min(shared, 2 - shared % 2)) * 3 + min(closers_even, 2)
+    return _FIRST_STANDING_ROW + index * 3 + _from_zero(stacked, 1)
+
+
+@inline
+def _from_zero(number: int, most: int) -> int:
+    return min(max(number, -most), most) + most
 
 
 @inline
@@ -117,9 +134,8 @@ def blank_pattern(window: Window) -> int:
 def features(connect: int) -> Features:
     parts = _PartNumbers()
     blocks = [[np.zeros(1, int)] * PARTS]
-    blocks += [
-        each(parts) for each in (_column_parts, _cell_parts, _lower_threats_parts, _trigger_parts)
-    ]
+    for each in _column_parts, _cell_parts, _lower_threats_parts, _standing_parts, _trigger_parts:
+        blocks.append(each(parts))
     is_held, of_patterns, common_parts = _pattern_parts(parts, connect)
     # Patterns with the same parts, such as mirror images, are one feature.
     keys = np.ravel_multi_index(of_patterns, (parts.count,) * PARTS)
@@ -168,6 +184,15 @@ def _lower_threats_parts(parts: _PartNumbers) -> list[Numbers]:
         parts.of(heat, is_odd),
         parts.of(is_odd, lower_threats),
         parts.of(heat, is_odd, lower_threats),
+    ]
+
+
+def _standing_parts(parts: _PartNumbers) -> list[Numbers]:
+    result, odd_lead, shared, closers_even, stacked = _every_combination(_STANDING_SHAPE)
+    return [
+        parts.of(result, stacked),
+        parts.of(odd_lead, shared),
+        parts.of(result, odd_lead, shared, closers_even),
     ]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cnsolve._game.geometry import Geometry
+from cnsolve._game.rules import closer_of
 from cnsolve._heuristics.network import Network
 from cnsolve._heuristics.window_codes import CODES, Holdings, all_holdings
 
@@ -52,7 +53,7 @@ class Weights(NamedTuple):
         worth, held = np.zeros((2, CODES), np.int16), all_holdings(geometry.connect)
         if self.window:
             for holder in (1, 2):
-                codes, is_closer = held.codes(holder), holder % 2 == geometry.cells % 2
+                codes, is_closer = held.codes(holder), holder == closer_of(geometry.cells)
                 worth[holder - 1, codes] = self.window(held, True, is_closer)
                 worth[2 - holder, codes] = -self.window(held, False, is_closer)
         return worth

@@ -2,7 +2,7 @@
 
 The weights are hundredths of the log odds of winning, as printed by benchmarks/fit_parity.py. Each
 set has the weights of windows, and then those of threats in the order of `Threat`. Windows have one
-block for the opener and one for the closer (see `_depth/weighted.py`). A block has a row for 1,
+block for the opener and one for the closer (see `_depth/zugzwang.py`). A block has a row for 1,
 2, 3, and 4 or more discs missing. Its columns are: upright; flat in an even row; flat in an odd
 row; and diagonal, with 0, 1, 2, 3 or 4 of its gaps in odd rows.
 """

@@ -82,6 +82,7 @@ def feature_rows(position):
         under = range(cell + width, geometry.cells, width)
         return sum({1 << is_odd(each) for each in under if (role, each) in threats})
 
+    yield standing_row(geometry, threats, depth)
     for cell in filter(heat, range(geometry.cells)):
         yield features.cell_row(heat(cell), heat(cell + width), is_odd(cell), depth[cell])
         if lower_threats := lower(0, cell) + 4 * lower(1, cell):
@@ -95,3 +96,31 @@ def feature_rows(position):
                     *(depth[target], is_odd(target), level(role, target - width)),
                     *(level(1 - role, target), heat(target + width), lower(1 - role, target)),
                 )
+
+
+def standing_row(geometry, threats, depth):
+    width, firsts, closers_even, stacked = geometry.width, Counter(), 0, 0
+    later = {(role, cell) for role, cell in threats if depth[cell]}
+    reached = {(role, cell) for role, cell in later if (1 - role, cell + width) not in later}
+    for column in range(width):
+        upwards = range(column, geometry.cells, width)[::-1]
+        for role, sign in (0, 1), (1, -1):
+            for cell in upwards:
+                if (1 - role, cell) in reached:
+                    break
+                if {(role, cell), (role, cell - width)} <= reached:
+                    stacked += sign
+                    break
+        for cell in upwards:
+            owners = tuple(role for role in (0, 1) if (role, cell) in reached)
+            if owners and cell // width % 2:
+                firsts[owners] += 1
+                break
+            if 1 in owners:
+                closers_even += 1
+                break
+    lead, shared = firsts[0,] - firsts[1,], firsts[0, 1]
+    opener_wins = lead > 0 or (lead == 0 and shared % 2)
+    closer_wins = lead < -1 or shared or (lead == 0 and closers_even)
+    result = 1 if opener_wins else -1 if closer_wins else 0
+    return features.standing_row(result, lead, shared, closers_even, stacked)
