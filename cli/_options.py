@@ -37,6 +37,10 @@ Heuristic = Annotated[
 ]
 NoBook = Annotated[bool, flag("--no-book", "Use no opening book.", _ENGINE)]
 Nodes = Annotated[int | None, flag("--nodes N", "Search at most this many nodes for a position.")]
+LabelNodes = Annotated[
+    int | None,
+    flag("--nodes N", "Prove what N nodes can for each row, and estimate the rest.", _ENGINE),
+]
 
 Threads = Annotated[
     int | None,

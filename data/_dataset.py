@@ -20,13 +20,15 @@ from cnsolve._support.files import checksum
 from cnsolve._support.limits import whole_number
 from cnsolve._support.progress import notices
 from cnsolve.data._storage.manifest import MANIFEST_NAME
-from cnsolve.data._storage.parquet import opened, read_tables
+from cnsolve.data._storage.parquet import group_sizes, opened, read_tables
+from cnsolve.data._storage.pieces import Piece, checked_shard, pieces_of
 from cnsolve.data._storage.provenance import Provenance, differences, file_provenance, geometry_of
 from cnsolve.data._storage.schema import (
-    COLUMN_TYPES,
+    GAME,
     PER_MOVE_COLUMNS,
     Columns,
     LabelKind,
+    column_types,
     in_our_types,
     label_kind,
     to_numpy,
@@ -81,19 +83,26 @@ class Dataset:
         mirror: bool = False,
         shuffle: bool = False,
         seed: int = 0,
+        shard: tuple[int, int] | None = None,
     ) -> Iterator[dict[str, NDArray[Any]]]:
         """One pass over the rows as arrays, by default of `board` and all the label columns.
 
         `mirror` flips half of the rows, with their columns. `shuffle` reorders the files, and the
         rows within a window; give each epoch its own `seed`. Only the last batch may be short.
+        `shard=(index, count)` gives one of `count` equal parts of the pass, for a loader's worker.
         """
         size = whole_number("`size`", size, 1)
-        names = list(columns or (name for name in self.columns if name in COLUMN_TYPES))
+        ours = column_types(self.labels)
+        names = list(columns or (name for name in self.columns if name in ours))
         if mirror and "moves" in names:
             raise OptionError("move strings are not mirrored; leave out moves, or mirror")
-        order = permutation(stream_of(seed, "files"), len(self.files))
-        files = [self.files[index] for index in order] if shuffle else self.files
-        return _rebatched(self._arrays(names, split, files, mirror, shuffle, seed), size)
+        pieces, stream = list(map(Piece, self.files)), str(seed)
+        if shard is not None:
+            index, count = checked_shard(shard)
+            pieces, stream = pieces_of(self._group_sizes(split), index, count), f"{seed}/{index}"
+        if shuffle:
+            pieces = [pieces[each] for each in permutation(stream_of(stream, "files"), len(pieces))]
+        return _rebatched(self._arrays(names, split, pieces, mirror, shuffle, stream), size)
 
     def __len__(self) -> int:
         return self.rows
@@ -114,12 +123,13 @@ class Dataset:
         self,
         names: list[str],
         split: str | None,
-        files: list[Path],
+        pieces: list[Piece],
         mirror: bool,
         shuffle: bool,
-        seed: int,
+        seed: str,
     ) -> Iterator[Columns]:
-        for number, table in enumerate(self._tables(names, split, files)):
+        per_move = column_types(self.labels).keys() & PER_MOVE_COLUMNS
+        for number, table in enumerate(self._tables(names, split, pieces)):
             if shuffle:
                 table = table.take(permutation(stream_of(seed, "rows", number), len(table)))
             arrays = {name: to_numpy(table[name]) for name in names}
@@ -128,12 +138,12 @@ class Dataset:
                 for name, array in arrays.items():
                     if name == "board":
                         array[flip] = mirrored(self.geometry, array[flip])
-                    elif name in PER_MOVE_COLUMNS:
+                    elif name in per_move:
                         array[flip] = array[flip, ::-1]
             yield arrays
 
     def _tables(
-        self, names: Sequence[str], split: str | None = None, files: list[Path] | None = None
+        self, names: Sequence[str], split: str | None = None, pieces: list[Piece] | None = None
     ) -> Iterator[pa.Table]:
         if split not in (None, *SPLIT_NAMES):
             raise OptionError(f"the splits are {', '.join(SPLIT_NAMES)}, not {split!r}")
@@ -142,17 +152,44 @@ class Dataset:
             if name not in self.columns:
                 raise DatasetError(f"{self.path} has no column {name}")
         other_splits = {self.path / name for name in SPLIT_NAMES if split and name != split}
-        for file in files or self.files:
-            if file.parent in other_splits:
+        for piece in map(Piece, self.files) if pieces is None else pieces:
+            if piece.file.parent in other_splits:
                 continue
-            self._shards.check(file)
-            for table in read_tables(file, wanted):
-                if split:
-                    table = table.filter(pc.equal(table["split"], split))
+            self._shards.check(piece.file)
+            tables = read_tables(piece.file, wanted, groups=piece.groups)
+            if split:
+                tables = (each.filter(pc.equal(each["split"], split)) for each in tables)
+            for table in piece.cut(tables):
                 try:
-                    yield in_our_types(self.geometry, table)
+                    yield in_our_types(self.geometry, self.labels, table)
                 except DatasetError as error:
-                    raise DatasetError(f"{file}: {error}") from None
+                    raise DatasetError(f"{piece.file}: {error}") from None
+
+    def _group_sizes(self, split: str | None) -> dict[Path, list[int]]:
+        """For each file, how many rows of the split each of its row groups holds."""
+        sizes = {file: group_sizes(file) for file in self.files}
+        for file, groups in sizes.items():
+            if split and not (file.parent.name == split and self._shards.is_listed(file)):
+                for group in range(len(groups)):
+                    groups[group] = sum(map(len, self._tables([], split, [Piece(file, [group])])))
+        return sizes
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        options: dict[str, Any] = (self.provenance or {}).get("options", {})
+        return options
+
+    @property
+    def _numbers_games(self) -> bool:
+        """Whether the column `game` is ours, and not the user's."""
+        return GAME in self.columns and any(map(self._options.get, ("split_by", "every_ply")))
+
+    @property
+    def _our_columns(self) -> list[str]:
+        """The others came from the user's input."""
+        ours = {"moves", *column_types(self.labels), *[GAME] * self._numbers_games}
+        ours |= {"split"} if self._options.get("split") else set()
+        return [name for name in self.columns if name in ours]
 
     def _boards(self) -> Iterator[Boards]:
         return map(self._valid_boards, self._tables(["board"]))

@@ -14,7 +14,7 @@ from cnsolve._game.keys import hashes_of, keys_of
 from cnsolve._game.random_numbers import stream_of
 from cnsolve._game.reading.spelling import Reading, Symbols
 from cnsolve._support.errors import DatasetError, OptionError
-from cnsolve._support.limits import MAX_ROWS, whole_number
+from cnsolve._support.limits import whole_number
 from cnsolve._support.progress import StageProgress, notices, unreported
 from cnsolve._support.resources import thread_count
 from cnsolve._support.threads import beside
@@ -30,15 +30,16 @@ from cnsolve.data._sampling.recipe import (
     randomness_of,
     row_count,
     sampler_name,
+    win_range,
 )
 from cnsolve.data._sampling.selection import Selection
 from cnsolve.data._sampling.stage import Sampling
 from cnsolve.data._storage.manifest import parquet_files
 from cnsolve.data._storage.output import FileOutput, FolderOutput, names_one_file
 from cnsolve.data._storage.provenance import new_provenance
-from cnsolve.data._storage.schema import to_numpy
+from cnsolve.data._storage.schema import GAME, to_numpy
 from cnsolve.data._storage.shuffle import RANK, in_rank_order
-from cnsolve.data._storage.splits import parse_split, splits_of
+from cnsolve.data._storage.splits import BY_GAME, parse_split, parse_split_by, split_column
 from cnsolve.data._storage.workspace import Workspace
 
 _SHARD_ROWS = 1_000_000
@@ -63,11 +64,15 @@ def generate(
     no_win_in_one: bool = False,
     decisive: bool = False,
     balance: bool = False,
+    win_in: PlyRange | None = None,
+    one_best: bool = False,
     exclude: PathLike | Sequence[PathLike] = (),
     weak: bool = False,
     depth: int | None = None,
     heuristic: str | None = None,
+    nodes: int | None = None,
     split: str | Sequence[float] | None = None,
+    split_by: str | None = None,
     shard_rows: int | None = None,
     overwrite: bool = False,
     threads: int | None = None,
@@ -96,22 +101,29 @@ def generate(
         no_win_in_one=bool(no_win_in_one),
         decisive=bool(decisive),
         balance=bool(balance),
+        win_in=win_range(geometry, win_in),
+        one_best=bool(one_best),
+        split=None if split is None else parse_split(split),
+        splits_by_game=parse_split_by(split_by, split is not None) == BY_GAME,
         given_openings=None if openings is None else opening_lines(openings, reading, column),
         excluded=[Dataset(each, geometry=geometry) for each in excluded],
     )
-    labeller = Labeller(geometry, weak, depth, heuristic)
-    if recipe.filters_by_label and labeller.kind == "depth":
-        raise OptionError("`decisive` and `balance` need outcomes, which `depth` does not give")
+    labeller = Labeller(geometry, weak, depth, heuristic, nodes, book)
+    recipe.check_labels(labeller.kind)
     if not names_one_file(path):
         shard_rows = row_count("`shard_rows`", shard_rows) or _SHARD_ROWS
     elif shard_rows is not None:
         raise OptionError("`shard_rows` is for a folder; a name that ends in .parquet is one file")
-    shares = None if split is None else parse_split(split)
+    if split is not None and split_by is None:
+        notices.warning(
+            "the rows of one game go to different splits, so training rows give away the answers "
+            'of test rows one move from them; `split_by="game"` prevents that'
+        )
 
-    options = {**recipe.options, **labeller.options, "split": shares, "shard_rows": shard_rows}
+    options = {**recipe.options, **labeller.options, "shard_rows": shard_rows}
     provenance = new_provenance("generate", geometry, labeller.kind, recipe.seed, options)
     resources = Resources(threads, memory, book, scheduler)
-    run = _Run(recipe, shares, Sampling(recipe, resources, progress), labeller, resources, progress)
+    run = _Run(recipe, Sampling(recipe, resources, progress), labeller, resources, progress)
     output = (
         FolderOutput(path, provenance, thread_count(threads), shard_rows)
         if shard_rows
@@ -127,7 +139,6 @@ def generate(
 @dataclass(frozen=True)
 class _Run:
     recipe: Recipe
-    shares: list[float] | None
     sampling: Sampling
     labeller: Labeller
     resources: Resources
@@ -144,8 +155,7 @@ class _Run:
             self.progress("writing", written, rows)
 
     def _labelled_rows(self, work: Workspace) -> tuple[Iterable[pa.Table], int]:
-        recipe, cells = self.recipe, self.labeller.geometry.cells
-        selection = Selection(cells, recipe.rows or MAX_ROWS, recipe.decisive, recipe.balance)
+        recipe, selection = self.recipe, Selection(self.recipe)
         rounds: dict[str, Labels] = {}
         with runner_for(self.labeller, self.resources) as runner:
             name = "round0"
@@ -155,18 +165,15 @@ class _Run:
                     work.stage(name, sample)
                 labels = rounds[name] = Labels(work, name, self.labeller)
                 labels.complete(runner, self.progress)
-                if not recipe.filters_by_label:
+                if not recipe.label_filters:
                     return labels.tables(), labels.rows
                 for table in labels.tables():
                     selection.count(table)
                 more = selection.next_round(exhausted=recipe.rows is None)
                 if not more.any():
                     break
-                earlier = (
-                    to_numpy(table["board"])
-                    for each in list(rounds)
-                    for table in work.staged(each, ["board"])
-                )
+                names = ["board", GAME] if recipe.splits_by_game else ["board"]
+                earlier = (table for each in list(rounds) for table in work.staged(each, names))
                 name = f"round{len(rounds)}"
                 sample = self.sampling.later_round(work, name, len(rounds), more, earlier)
 
@@ -189,8 +196,9 @@ class _Run:
 
     def _with_rank_and_split(self, table: pa.Table) -> pa.Table:
         keys = keys_of(self.labeller.geometry, to_numpy(table["board"]))
-        if self.shares:
-            table = table.append_column("split", splits_of(keys, self.shares))
+        if shares := self.recipe.split:
+            games = to_numpy(table[GAME]) if self.recipe.splits_by_game else None
+            table = table.append_column("split", split_column(keys, games, shares))
         return table.append_column(
             RANK, pa.array(hashes_of(keys, stream_of(self.recipe.seed, "order")))
         )

@@ -22,11 +22,10 @@ from cnsolve.data._reading.set_aside import BadRowsFile
 from cnsolve.data._reading.table import Chunk
 from cnsolve.data._storage.output import FileOutput, names_one_file
 from cnsolve.data._storage.provenance import file_provenance, new_provenance
-from cnsolve.data._storage.schema import COLUMN_TYPES, to_arrow
+from cnsolve.data._storage.schema import column_types, to_arrow
 from cnsolve.data._storage.workspace import Workspace
 
 _INPUT = "input"
-_OUR_NAMES = {"moves", *COLUMN_TYPES}
 
 
 def label(
@@ -43,6 +42,7 @@ def label(
     weak: bool = False,
     depth: int | None = None,
     heuristic: str | None = None,
+    nodes: int | None = None,
     overwrite: bool = False,
     threads: int | None = None,
     memory: int | str | None = None,
@@ -65,7 +65,7 @@ def label(
             geometry = settled_geometry(
                 Path(opened.name), file_provenance(opened.files[0]), geometry
             )
-        labeller = Labeller(geometry or STANDARD, weak, depth, heuristic)
+        labeller = Labeller(geometry or STANDARD, weak, depth, heuristic, nodes, book)
         reading = Reading.of(labeller.geometry, zero_based, cells, symbols, relative)
         reader = PositionReader.open(opened, reading, column)
         spelling = {
@@ -146,9 +146,10 @@ class _Run:
         if not self.reader.table.has_header and table.num_columns == 1:
             table = table.rename_columns([_INPUT])
         # Some readers ignore the case of names.
-        taken, names = _OUR_NAMES | {name.lower() for name in table.column_names}, []
+        ours = {"moves", *column_types(self.labeller.kind)}
+        taken, names = ours | {name.lower() for name in table.column_names}, []
         for name in table.column_names:
-            if name.lower() in _OUR_NAMES:
+            if name.lower() in ours:
                 while name.lower() in taken:
                     name = f"input_{name}"
                 taken.add(name.lower())

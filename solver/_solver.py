@@ -139,18 +139,22 @@ class Solver:
         *,
         depth: int,
         heuristic: str | Evaluation | None = None,
+        nodes: int | None = None,
         progress: Progress | None = None,
         cancel: threading.Event | None = None,
     ) -> MoveValues:
         """The depth-limited value of each board of an `(n, cells)` array, and of its columns.
+
+        With `nodes`, the exact engine first spends up to that many on each board, from an empty
+        table, so that a board's results never depend on what else was searched.
 
         Once `cancel` is set it returns, with NaN as the value of each board that it did not finish.
         """
         depth = whole_number("`depth`", depth, 1, MAX_DEPTH)
         chosen = chosen_heuristic(heuristic, self.geometry)
         valid = checked_boards(self.geometry, boards)
-        cancel = Limit.checked(cancel=cancel).cancel
-        return self._searcher.value_boards(valid, depth, chosen, progress, cancel)
+        limit = Limit.checked(nodes=nodes, depth=depth, cancel=cancel)
+        return self._searcher.value_boards(valid, limit, chosen, progress)
 
     def evaluate(
         self,

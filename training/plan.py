@@ -47,11 +47,11 @@ EXACT_PASSES = {4: 8, 5: 4, 6: 2}
 ROUNDS = 160
 GAMES = {
     4: [
-        Games(9, 7, 900),
-        Games(10, 8, 700),
+        Games(9, 7, 1800),
+        Games(10, 8, 1000),
         Games(6, 9, 150),
-        Games(7, 12, 150),
-        Games(14, 11, 100),
+        Games(7, 12, 200),
+        Games(14, 11, 150),
         Games(20, 20, 20),
     ],
     5: [

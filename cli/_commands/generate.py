@@ -55,6 +55,13 @@ class Sampling:
     balance: Annotated[bool, flag("--balance", "As many wins as draws and losses.", _SAMPLING)] = (
         False
     )
+    win_in: Annotated[
+        str | None,
+        flag("--win-in LO:HI", "Only wins in so many more moves of the mover's.", _SAMPLING),
+    ] = None
+    one_best: Annotated[
+        bool, flag("--one-best", "Only positions with a single best move.", _SAMPLING)
+    ] = False
     exclude: Annotated[
         list[Path] | None,
         flag("--exclude DATASET", "Avoid this dataset's positions. May be repeated.", _SAMPLING),
@@ -70,9 +77,18 @@ def generate(
     split: Annotated[
         str | None, flag("--split 90/5/5", "The shares of train, validation and test.")
     ] = None,
+    split_by: Annotated[
+        str | None,
+        flag(
+            "--split-by game|position",
+            "With game, no test row is a move from a training row.",
+            default="position",
+        ),
+    ] = None,
     shard_rows: Annotated[
         int | None, flag("--shard-rows N", "The rows in a shard.", default="1000000")
     ] = None,
+    nodes: options.LabelNodes = None,
     overwrite: options.Overwrite = False,
     zero_based: options.ZeroBased = False,
     scheduler: options.Scheduler = None,
@@ -97,7 +113,9 @@ def generate(
             **vars(spelling),
             **given,
             **vars(engine),
+            nodes=nodes,
             split=split,
+            split_by=split_by,
             shard_rows=shard_rows,
             overwrite=overwrite,
             **resources.keywords,

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from cnsolve.cli import _options as options
 from cnsolve.cli._command import flag
-from cnsolve.cli._output.datasets import grade_table
+from cnsolve.cli._output.grades import grade_text
 from cnsolve.cli._output.progress import stage_bars
 
 
@@ -23,6 +23,12 @@ def grade(
     prediction_column: Annotated[
         str | None, flag("--prediction-column NAME", "The column with the predictions.")
     ] = None,
+    value_column: Annotated[
+        str | None, flag("--value-column NAME", "The column with expected outcomes, from -1 to 1.")
+    ] = None,
+    mask_illegal: Annotated[
+        bool, flag("--mask-illegal", "Ignore the numbers that are given to full columns.")
+    ] = False,
     column: options.Column = None,
     split: Annotated[
         str | None, flag("--subset SPLIT", "Grade only on train, validation or test.")
@@ -48,10 +54,12 @@ def grade(
             rows=rows,
             column=column,
             prediction_column=prediction_column,
+            value_column=value_column,
+            mask_illegal=mask_illegal,
             zero_based=zero_based,
             **vars(spelling),
             seed=seed,
             **resources.keywords,
             progress=progress,
         )
-    print(json.dumps(result.to_dict()) if as_json else grade_table(result))
+    print(json.dumps(result.to_dict()) if as_json else grade_text(result))

@@ -20,6 +20,7 @@ def label(
     skip_invalid: Annotated[
         bool, flag("--skip-invalid", "Set bad rows aside in OUT.invalid.jsonl.")
     ] = False,
+    nodes: options.LabelNodes = None,
     overwrite: options.Overwrite = False,
     zero_based: options.ZeroBased = False,
     scheduler: options.Scheduler = None,
@@ -42,6 +43,7 @@ def label(
             **vars(spelling),
             skip_invalid=skip_invalid,
             **vars(engine),
+            nodes=nodes,
             overwrite=overwrite,
             **resources.keywords,
             scheduler=scheduler,

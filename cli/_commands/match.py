@@ -16,9 +16,11 @@ from cnsolve.cli._output.progress import progress_bar
 from cnsolve.cli._output.tables import markdown_table, plain_table
 
 if TYPE_CHECKING:
+    from cnsolve._play.matches.ratings import Rating
     from cnsolve._play.matches.results import Pairing
 
-_HEADINGS = ["A", "B", "A wins", "B wins", "Draws", "A's rate", "95% interval", "A ms", "B ms"]
+_HEADINGS = ["A", "B", "A wins", "B wins", "Draws", "A's rate", "95% interval"]
+_HEADINGS += ["Distinct", "A ms", "B ms"]
 _REASONS_SHOWN = 3
 
 
@@ -52,6 +54,7 @@ def match(
     resources: options.Resources,
 ) -> None:
     """Play every pairing of the agents, colours alternating."""
+    from cnsolve._play.matches.ratings import elo_ratings
     from cnsolve._play.matches.referee import play_match
 
     if as_json and markdown:
@@ -69,20 +72,25 @@ def match(
             progress=progress,
         )
 
+    ratings = elo_ratings(pairings) if len(agents) > 2 else []
     if as_json:
         settings = {"seed": seed, "opening_plies": opening_plies, "move_time": move_time}
         described = [_described(pairing, geometry, zero_based) for pairing in pairings]
-        print(json.dumps(vars(geometry) | settings | {"pairings": described}))
+        results = {"pairings": described, "ratings": list(map(vars, ratings)) or None}
+        print(json.dumps(vars(geometry) | settings | results))
     else:
         table = markdown_table if markdown else plain_table
         print(table([_HEADINGS, *map(_row, pairings)], text_columns=2))
+        if ratings:
+            print()
+            print(table([["Agent", "Elo", "95% interval"], *map(_rating_row, ratings)], 1))
     for pairing in pairings:
         _report_forfeits(pairing)
 
 
 def _described(pairing: "Pairing", geometry: Geometry, zero_based: bool) -> dict[str, Any]:
     names = ["a", "b", "a_wins", "b_wins", "draws", "a_rate", "a_rate_interval"]
-    names += ["a_ms_per_move", "b_ms_per_move"]
+    names += ["a_ms_per_move", "b_ms_per_move", "distinct_games"]
     games = [
         vars(game) | {"moves": format_moves(geometry, game.moves, zero_based=zero_based)}
         for game in pairing.games
@@ -96,8 +104,17 @@ def _row(pairing: "Pairing") -> list[str]:
         *map(str, (pairing.a, pairing.b, pairing.a_wins, pairing.b_wins, pairing.draws)),
         f"{pairing.a_rate:.1%}",
         f"{100 * lowest:.1f}-{highest:.1%}",
+        str(pairing.distinct_games),
         f"{pairing.a_ms_per_move:.2f}",
         f"{pairing.b_ms_per_move:.2f}",
+    ]
+
+
+def _rating_row(rating: "Rating") -> list[str]:
+    return [
+        rating.name,
+        str(round(rating.elo)),
+        " to ".join(str(round(end)) for end in rating.interval),
     ]
 
 

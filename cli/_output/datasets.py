@@ -1,4 +1,4 @@
-"""Datasets and their grades, as a person reads them."""
+"""Datasets, as a person reads them."""
 
 import json
 from typing import TYPE_CHECKING
@@ -7,7 +7,9 @@ from cnsolve.cli._output.messages import printable
 from cnsolve.cli._output.tables import plain_table
 
 if TYPE_CHECKING:
-    from cnsolve.data import Accuracy, Dataset, Grade, Summary
+    from cnsolve.data import Dataset, Summary
+
+_LEAKS = "{:.1%} of the rows outside train are one move from a training row"
 
 
 def dataset_line(dataset: "Dataset") -> str:
@@ -15,21 +17,14 @@ def dataset_line(dataset: "Dataset") -> str:
     return f"{printable(str(dataset.path))}: {rows}, {dataset.labels} labels"
 
 
-def grade_table(grade: "Grade") -> str:
-    headings = ["ply", "rows", "best move", "(random)", "keeps outcome", "(random)", "illegal"]
-    lines = [*grade.by_ply.items(), ("all", grade.overall)]
-    return plain_table([headings, *([str(ply), *_accuracy_cells(each)] for ply, each in lines)])
-
-
-def _accuracy_cells(accuracy: "Accuracy") -> list[str]:
-    shares = (
-        *(accuracy.best_move, accuracy.random_best_move),
-        *(accuracy.keeps_outcome, accuracy.random_keeps_outcome, accuracy.illegal),
-    )
-    return [f"{accuracy.rows:,}", *("-" if each is None else f"{each:.1%}" for each in shares)]
-
-
 def summary_text(summary: "Summary") -> str:
+    lines = [printable(f"{name:<11} {fact}") for name, fact in summary_facts(summary).items()]
+    if summary.by_ply:
+        lines += ["", plain_table(ply_rows(summary))]
+    return "\n".join(lines)
+
+
+def summary_facts(summary: "Summary") -> dict[str, str]:
     from cnsolve._support.resources import format_size
 
     def share(count: int) -> str:
@@ -53,12 +48,20 @@ def summary_text(summary: "Summary") -> str:
         ),
         "Outcomes": shares(summary.by_outcome),
         "Splits": shares(summary.by_split),
+        "Leaks": "" if summary.leaking_share is None else _LEAKS.format(summary.leaking_share),
+        "Exact": "" if summary.exact is None else share(summary.exact),
         "Ties": share(summary.ties),
         "Decisive": "" if summary.decisive is None else share(summary.decisive),
         "Duplicates": share(summary.duplicates),
     }
-    lines = [printable(f"{name:<11} {fact}") for name, fact in facts.items() if fact]
-    if summary.by_ply:
-        counts = ([f"{count:,}" for count in row.values()] for row in summary.by_ply)
-        lines += ["", plain_table([list(summary.by_ply[0]), *counts])]
-    return "\n".join(lines)
+    return {name: fact for name, fact in facts.items() if fact}
+
+
+def ply_rows(summary: "Summary") -> list[list[str]]:
+    """The headings come first."""
+
+    def cell(counts: dict[str, int], name: str) -> str:
+        return f"{counts[name] / counts['rows']:.1%}" if name == "exact" else f"{counts[name]:,}"
+
+    headings = list(summary.by_ply[0])
+    return [headings, *([cell(counts, name) for name in headings] for counts in summary.by_ply)]

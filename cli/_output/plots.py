@@ -11,7 +11,7 @@ from cnsolve._support.files import refuse_to_replace_inputs, remove_leftovers, w
 from cnsolve.data import Summary
 
 _FORMATS = (".png", ".svg", ".pdf")
-_COLOURS = {"wins": "#0072b2", "draws": "#bbbbbb", "losses": "#d55e00", "rows": "#0072b2"}
+_COLOURS = {"wins": "#0072b2", "draws": "#bbbbbb", "losses": "#d55e00", "unproven": "#f0e442"}
 _CREATOR = "cnsolve inspect"
 """All three formats hold this as plain text, which shows later that the picture is ours."""
 _LARGEST_PLOT_BYTES = 4 << 20
@@ -38,7 +38,7 @@ def draw_outcomes(summary: Summary, path: Path) -> None:
     below = np.zeros(len(plies))
     for name in summary.by_outcome or ["rows"]:
         counts = [row[name] for row in summary.by_ply]
-        axes.bar(plies, counts, bottom=below, label=name, color=_COLOURS[name])
+        axes.bar(plies, counts, bottom=below, label=name, color=_COLOURS.get(name))
         below = below + counts
     axes.set(title=f"{summary.rows:,} positions of {summary.geometry}", xlabel="ply", ylabel="rows")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -10,13 +10,17 @@ Rows = Sequence[Sequence[str]]
 
 def plain_table(rows: Rows, text_columns: int = 0) -> str:
     safe = [list(map(printable, row)) for row in rows]
-    return "\n".join("  ".join(row) for row in _aligned(safe, text_columns))
+    return "\n".join("  ".join(row).rstrip() for row in _aligned(safe, text_columns))
 
 
 def markdown_table(rows: Rows, text_columns: int = 0) -> str:
-    safe = [[re.sub(r"([][\\`*_|<>&~])", r"\\\1", printable(cell)) for cell in row] for row in rows]
+    safe = [list(map(markdown_text, row)) for row in rows]
     safe.insert(1, ["---"] * text_columns + ["--:"] * (len(rows[0]) - text_columns))
     return "\n".join(f"| {' | '.join(row)} |" for row in _aligned(safe, text_columns))
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"([][\\`*_|<>&~])", r"\\\1", printable(text))
 
 
 def _aligned(rows: Rows, text_columns: int) -> Rows:

@@ -1,74 +1,79 @@
 """Scoring an agent, or a model's predictions, against a dataset."""
 
 import os
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from cnsolve._game.boards import plies
 from cnsolve._game.reading.spelling import Reading, Symbols
-from cnsolve._play.agents.names import parse_agent
-from cnsolve._play.agents.protocol import Agent, BaseAgent
-from cnsolve._play.agents.users import CheckedAgent
+from cnsolve._game.scores import plies_to_end
+from cnsolve._play.agents.names import agent_spec
+from cnsolve._play.agents.protocol import AnyAgent
 from cnsolve._support.errors import DatasetError, OptionError
-from cnsolve._support.progress import StageProgress, unreported
-from cnsolve.data._checking.move_sources import (
-    AgentMoves,
-    MoveSource,
-    PredictionsByPosition,
-    PredictionsInOrder,
+from cnsolve._support.progress import StageProgress, notices, unreported
+from cnsolve.data._checking.accuracy import Accuracy, Tally
+from cnsolve.data._checking.guessers import (
+    AgentGuesser,
+    Guesser,
+    Model,
+    ModelGuesser,
     Rows,
+    guesser_of,
 )
+from cnsolve.data._checking.marks import marks_of, masked
 from cnsolve.data._dataset import Dataset, PathLike, as_dataset
 from cnsolve.data._labelling.labeller import Resources
-from cnsolve.data._reading.predictions import NO_COLUMN, Moves, array_predictions, read_predictions
+from cnsolve.data._reading.guesses import Guesses, array_predictions, array_values
+from cnsolve.data._reading.predictions import read_predictions
 from cnsolve.data._sampling.recipe import row_count
 from cnsolve.data._storage.schema import (
     ANSWER_COLUMNS,
+    GAME,
     any_in_row,
-    best_moves,
-    outcome_keeping_moves,
+    is_decisive,
     playable,
     to_numpy,
 )
 
 
 @dataclass(frozen=True, kw_only=True)
-class Accuracy:
-    """Shares of `rows`, from 0 to 1. Weak labels cannot tell the best moves, so those are None."""
-
-    rows: int
-    best_move: float | None
-    """The move is one of those with the best score."""
-    keeps_outcome: float
-    """The move keeps a win or a draw. In a lost position, every legal move keeps the outcome."""
-    illegal: float
-    random_best_move: float | None
-    random_keeps_outcome: float
-
-
-@dataclass(frozen=True, kw_only=True)
 class Grade:
     overall: Accuracy
     by_ply: dict[int, Accuracy]
+    decisive: Accuracy | None = None
+    """Over the rows where the choice of move changes the outcome, if there are any."""
+    by_plies_to_end: dict[int, Accuracy] = field(default_factory=dict)
+    """Empty for weak labels."""
 
     def to_dict(self) -> dict[str, Any]:
-        by_ply = [{"ply": ply, **asdict(each)} for ply, each in self.by_ply.items()]
-        return {**asdict(self.overall), "by_ply": by_ply}
+        def listed(key: str, groups: dict[int, Accuracy]) -> list[dict[str, Any]]:
+            return [{key: number, **asdict(each)} for number, each in groups.items()]
+
+        return asdict(self.overall) | {
+            "by_ply": listed("ply", self.by_ply),
+            "decisive": asdict(self.decisive) if self.decisive else None,
+            "by_plies_to_end": listed("plies_to_end", self.by_plies_to_end),
+        }
 
 
 def grade(
     dataset: Dataset | PathLike,
     *,
-    agent: Agent | str | None = None,
+    agent: AnyAgent | None = None,
     predictions: ArrayLike | PathLike | None = None,
+    model: Model | None = None,
+    values: ArrayLike | None = None,
+    mask_illegal: bool = False,
     split: str | None = None,
     rows: int | None = None,
     column: str | None = None,
     prediction_column: str | None = None,
+    value_column: str | None = None,
     zero_based: bool = False,
     cells: str | None = None,
     symbols: Symbols | None = None,
@@ -79,100 +84,110 @@ def grade(
     book: bool | PathLike = True,
     progress: StageProgress | None = None,
 ) -> Grade:
-    """Grades an agent or predictions on the first `rows` rows, by default on all.
+    """Grades an agent, predictions or a model on the first `rows` rows, by default on all.
 
     `predictions` is a file, or an array in the dataset's order: of 0-based columns, or with a
-    number for each column. Finished games have no move, and are left out.
+    number for each column. `values` are expected outcomes in that order. `model` turns a batch of
+    boards into logits, or into logits and values. Finished games have no move, and are left out.
     """
-    if (agent is None) == (predictions is None):
-        raise OptionError("give either `agent` or `predictions`")
+    choosers = sum(each is not None for each in (agent, predictions, model))
+    if choosers > 1 or (not choosers and values is None):
+        others = "" if model is None and values is None else ", or `model`"
+        raise OptionError(f"give either `agent` or `predictions`{others}")
+    if value_column is not None and (
+        not isinstance(predictions, str | os.PathLike) or values is not None
+    ):
+        raise OptionError("`value_column` names a column of a file of `predictions`")
     dataset, limit = as_dataset(dataset), row_count("`rows`", rows)
     geometry = dataset.geometry
     reading = Reading.of(geometry, zero_based, cells, symbols, relative)
     if dataset.labels == "depth":
-        raise DatasetError(f"{dataset.path} holds estimates; grading needs exact or weak labels")
+        raise DatasetError(f"{dataset.path} holds estimates; grading needs proven labels")
 
-    source: MoveSource
-    if isinstance(agent, str):
+    guessers: list[Guesser] = []
+    if agent is not None:
         solver = Resources(threads, memory, book).solver(geometry)
-        source = AgentMoves(parse_agent(agent).build(seed, solver), geometry)
-    elif agent is not None:
-        source = AgentMoves(
-            agent if isinstance(agent, BaseAgent) else CheckedAgent(agent), geometry
+        guessers.append(AgentGuesser(agent_spec(agent).build(seed, solver), geometry))
+    elif model is not None:
+        guessers.append(ModelGuesser(model, geometry))
+    elif isinstance(predictions, str | os.PathLike):
+        given = read_predictions(predictions, reading, column, prediction_column, value_column)
+        guessers.append(guesser_of(given, geometry))
+    elif predictions is not None:
+        guessers.append(guesser_of(array_predictions(geometry, predictions), geometry))
+    if values is not None:
+        guessers.append(guesser_of(array_values(values), geometry))
+
+    marking = _Marking(dataset, guessers, mask_illegal)
+    marking.run(split, limit, progress or unreported)
+    return marking.result()
+
+
+class _Marking:
+    def __init__(self, dataset: Dataset, guessers: list[Guesser], mask_illegal: bool) -> None:
+        self._dataset, self._guessers, self._mask_illegal = dataset, guessers, mask_illegal
+        self._by_ply, self._by_distance = (Tally(dataset.geometry.cells + 1) for _ in range(2))
+        self._by_decisiveness = Tally(2)
+        self._unproven = 0
+
+    def run(self, split: str | None, limit: int | None, progress: StageProgress) -> None:
+        dataset, done = self._dataset, 0
+        total = min(dataset.rows, limit or dataset.rows)
+        for table in dataset._tables(list(self._columns()), split):
+            table = table.slice(0, total - done)
+            self._mark(table, lambda row, before=done: progress("grading", before + row, total))  # type: ignore[misc]
+            done += len(table)
+            progress("grading", done, total)
+            if done == limit:
+                break
+        for guesser in self._guessers:
+            guesser.finish(saw_all_rows=done != limit)
+
+    def result(self) -> Grade:
+        if not (by_ply := self._by_ply.by_group()):
+            wanted = "position with every move proven" if self._unproven else "unfinished position"
+            raise DatasetError(f"{self._dataset.path} has no {wanted} to grade")
+        if self._unproven:
+            notices.info("rows left out, since a move's score is not proven: %d", self._unproven)
+        return Grade(
+            overall=self._by_ply.overall(),
+            by_ply=by_ply,
+            decisive=self._by_decisiveness.by_group().get(1),
+            by_plies_to_end=self._by_distance.by_group(),
         )
-    else:
-        if isinstance(predictions, str | os.PathLike):
-            given = read_predictions(predictions, reading, column, prediction_column)
-        else:
-            given = array_predictions(geometry, np.asarray(predictions), "the predictions")
-        if given.keys is None:
-            source = PredictionsInOrder(given)
-        else:
-            source = PredictionsByPosition(given, given.keys, geometry)
 
-    sums = _sums_by_ply(dataset, source, split, limit, progress or unreported)
-    if not sums.any():
-        raise DatasetError(f"{dataset.path} has no unfinished position to grade")
-    is_exact = dataset.labels == "exact"
-    by_ply = {ply: _accuracy(each, is_exact) for ply, each in enumerate(sums) if each[0]}
-    return Grade(overall=_accuracy(sums.sum(axis=0), is_exact), by_ply=by_ply)
+    def _columns(self) -> Iterator[str]:
+        dataset = self._dataset
+        yield from ("board", *ANSWER_COLUMNS[dataset.labels][:2])
+        yield from {"moves"} & set(dataset.columns)
+        yield from [GAME] * dataset._numbers_games
 
-
-def _sums_by_ply(
-    dataset: Dataset,
-    source: MoveSource,
-    split: str | None,
-    limit: int | None,
-    progress: StageProgress,
-) -> NDArray[np.float64]:
-    per_move_name = ANSWER_COLUMNS[dataset.labels][0]
-    sums, done = np.zeros((dataset.geometry.cells, len(Accuracy.__annotations__))), 0
-    total = min(dataset.rows, limit or dataset.rows)
-    for table in dataset._tables(
-        ["board", per_move_name, *{"moves"} & set(dataset.columns)], split
-    ):
-        table = table.slice(0, total - done)
-        boards, per_move = dataset._valid_boards(table), to_numpy(table[per_move_name])
-        in_play = any_in_row(playable(per_move))
-
-        def tick(row: int, before: int = done) -> None:
-            progress("grading", before + row, total)
-
+    def _mark(self, table: pa.Table, tick: Callable[[int], None]) -> None:
+        dataset, is_weak = self._dataset, self._dataset.labels == "weak"
+        per_move = to_numpy(table[ANSWER_COLUMNS[dataset.labels][0]])
+        graded = any_in_row(playable(per_move))
+        if dataset.labels == "budgeted":
+            is_open = any_in_row(per_move != to_numpy(table["move_upper"]))
+            graded &= ~is_open
+            self._unproven += int(is_open.sum())
         has_moves = "moves" in table.column_names
         strings = table["moves"].combine_chunks() if has_moves else pa.nulls(len(table))
-        moves = source.moves(Rows(boards, strings, in_play, tick))
-        np.add.at(sums, plies(boards[in_play]), _marks(per_move[in_play], moves[in_play]))
-        tick(len(table))
-        done += len(table)
-        if done == limit:
-            break
-    source.finish(saw_all_rows=done != limit)
-    return sums
+        rows = Rows(dataset._valid_boards(table), strings, graded, tick)
+        guesses = Guesses.merged(guesser.guesses(rows) for guesser in self._guessers)
+        if not graded.any():
+            return
 
-
-def _marks(per_move: NDArray[np.int16], moves: Moves) -> NDArray[np.float64]:
-    """What each row adds to each field of Accuracy."""
-    legal, best, keeping = playable(per_move), best_moves(per_move), outcome_keeping_moves(per_move)
-
-    def chosen(among: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        return np.asarray((moves != NO_COLUMN) & among[np.arange(len(moves)), moves])
-
-    choices = legal.sum(axis=1)
-    by_chance = [best.sum(axis=1) / choices, keeping.sum(axis=1) / choices]
-    return np.column_stack(
-        [np.ones(len(moves)), chosen(best), chosen(keeping), ~chosen(legal), *by_chance]
-    )
-
-
-def _accuracy(sums: NDArray[np.float64], is_exact: bool) -> Accuracy:
-    best, keeps, illegal, random_best, random_keeps = (sums[1:] / sums[0]).tolist()
-    if not is_exact:
-        best = random_best = None
-    return Accuracy(
-        rows=int(sums[0]),
-        best_move=best,
-        keeps_outcome=keeps,
-        illegal=illegal,
-        random_best_move=random_best,
-        random_keeps_outcome=random_keeps,
-    )
+        per_move, ply = per_move[graded], plies(rows.boards[graded])
+        if self._mask_illegal:
+            if guesses.logits is None:
+                raise OptionError("`mask_illegal` needs predictions with a number for each column")
+            guesses = masked(guesses, playable(per_move))
+        empty_cells = dataset.geometry.cells - ply
+        marks = marks_of(guesses, per_move, empty_cells, is_weak)
+        games = np.zeros(len(ply), np.int64)
+        if dataset._numbers_games:
+            games = to_numpy(table[GAME])[graded].astype(np.int64)
+        self._by_ply.add(ply, games, marks)
+        self._by_decisiveness.add(is_decisive(per_move), games, marks)
+        if not is_weak:
+            self._by_distance.add(plies_to_end(per_move.max(axis=1), empty_cells), games, marks)

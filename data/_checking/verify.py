@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,30 +16,30 @@ from cnsolve._game.geometry import Geometry
 from cnsolve._game.keys import PositionSet, keys_of
 from cnsolve._game.random_numbers import numbers, stream_of
 from cnsolve._game.rules import Boards
+from cnsolve._game.scores import Mask
 from cnsolve._game.validation import verdicts
 from cnsolve._support.errors import DatasetError
 from cnsolve._support.limits import whole_number
 from cnsolve._support.progress import StageProgress, notices, unreported
+from cnsolve.data._checking.consistency import Faults, differ, inconsistencies
+from cnsolve.data._checking.leaks import Leaks
 from cnsolve.data._dataset import Dataset, PathLike
 from cnsolve.data._labelling.labeller import Labeller, Resources
 from cnsolve.data._storage.manifest import MANIFEST_NAME, Manifest
 from cnsolve.data._storage.move_strings import read_move_strings
-from cnsolve.data._storage.provenance import DIGEST, differences, file_provenance
+from cnsolve.data._storage.pieces import Piece
+from cnsolve.data._storage.provenance import differences, file_provenance
 from cnsolve.data._storage.schema import (
-    ANSWER_COLUMNS,
-    COLUMN_TYPES,
+    ESTIMATED,
+    GAME,
     TEXT_COLUMNS,
     Columns,
     any_in_row,
-    best_of,
+    column_types,
     label_column_names,
-    label_columns,
-    playable,
     to_numpy,
 )
-from cnsolve.data._storage.splits import SPLIT_NAMES, splits_of
-
-Mask = NDArray[np.bool_]
+from cnsolve.data._storage.splits import SPLIT_NAMES, split_column
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,9 +106,14 @@ class _Audit:
         self._sample = sample
         self._stream = stream_of(seed, "verify")
         self._progress = progress
-        provenance = dataset.provenance or {}
-        self._options = provenance.get("options", {})
-        self._generated = provenance.get("command") == "generate"
+        self._options, self._ours = dataset._options, column_types(dataset.labels)
+        self._generated = (dataset.provenance or {}).get("command") == "generate"
+        settings = {"split": "split", GAME: "split_by"}
+        self._split_columns = {name for name, by in settings.items() if self._options.get(by)}
+        self._leaks: Leaks | None = None
+        if GAME in self._split_columns:
+            with suppress(DatasetError):  # The checks of the files will name the fault.
+                self._leaks = Leaks(dataset)
         self._seen = PositionSet(self._geometry, dataset.rows if self._generated else 0)
         self._counts = Counter[str]()
         self._first: dict[str, str] = {}
@@ -119,9 +125,10 @@ class _Audit:
         theirs = file_provenance(file)
         if theirs and dataset.provenance and differences(theirs, dataset.provenance):
             raise DatasetError(f"{file} was made with other options than {dataset.files[0]}")
-        names = [name for name in dataset.columns if name in (*TEXT_COLUMNS, *COLUMN_TYPES)]
+        ours = {*TEXT_COLUMNS, *self._ours, *self._split_columns}
+        names = [name for name in dataset.columns if name in ours]
         first_row = 1
-        for table in dataset._tables(names, files=[file]):
+        for table in dataset._tables(names, pieces=[Piece(file)]):
             places = np.arange(first_row, first_row + len(table))
             places = np.column_stack([np.full(len(table), dataset.files.index(file)), places])
             self._check_table(table, places)
@@ -130,22 +137,26 @@ class _Audit:
             self._progress("checking", self.rows, dataset.rows)
 
     def solve_sample(self, resources: Resources) -> int:
-        chosen, kind = self._chosen, self._dataset.labels
-        depth, heuristic = self._options.get("depth"), self._options.get("heuristic")
-        if not self._sample or not chosen or (kind == "depth" and depth is None):
+        chosen, kind, options = self._chosen, self._dataset.labels, self._options
+        if not self._sample or not chosen or (kind in ESTIMATED and not options.get("depth")):
             return 0
-        labeller = Labeller(self._geometry, kind == "weak", depth, heuristic)
-        if self._options.get(DIGEST) not in (None, labeller.options.get(DIGEST)):
-            notices.info("the heuristic %s has changed, so no row is solved again", heuristic)
+        if kind == "budgeted" and not options.get("book"):
+            resources = replace(resources, book=False)
+        depth, heuristic, nodes = map(options.get, ("depth", "heuristic", "nodes"))
+        labeller = Labeller(self._geometry, kind == "weak", depth, heuristic, nodes, resources.book)
+        is_same = all(options.get(name, now) == now for name, now in labeller.options.items())
+        if not is_same and kind != "budgeted":
+            notices.info(
+                "the heuristic %s has changed, so no row is solved again", labeller.heuristic
+            )
             return 0
         answers = labeller.answers(
             resources.solver(self._geometry),
             chosen["board"],
             lambda done, total: self._progress("solving", done, total),
         ).columns
-        for name in answers.keys() & chosen.keys():
-            wrong = _differ(answers[name], chosen[name])
-            self._note(f"{name} is wrong: solving again gives another", wrong, chosen["place"])
+        for fault, rows in (_differences if is_same else _contradictions)(chosen, answers):
+            self._note(fault, rows, chosen["place"])
         return len(chosen["board"])
 
     def faults(self) -> list[str]:
@@ -167,55 +178,36 @@ class _Audit:
         dataset = self._dataset
         expected = label_column_names(dataset.labels)
         if dataset.provenance:
-            expected += ["moves", "split"] if self._options.get("split") else ["moves"]
+            expected += ["moves", *sorted(self._split_columns)]
         return [name for name in expected if name not in dataset.columns]
 
     def _check_table(self, table: pa.Table, places: NDArray[np.int64]) -> None:
         cells = to_numpy(table["board"])
         boards = cells.clip(0, 2)
-        invalid = _differ(cells, boards) | (verdicts(self._geometry, boards) < 0)
+        invalid = differ(cells, boards) | (verdicts(self._geometry, boards) < 0)
         self._note("the board breaks the rules", invalid, places)
         table, boards, places = table.filter(~invalid), boards[~invalid], places[~invalid]
-        stored = {
-            name: to_numpy(table[name]) for name in table.column_names if name in COLUMN_TYPES
-        }
-        for fault, rows in (*self._inconsistent(stored), *self._misplaced(table, boards)):
+        stored = {name: to_numpy(table[name]) for name in table.column_names if name in self._ours}
+        faults = inconsistencies(self._geometry, self._dataset.labels, stored)
+        for fault, rows in (*faults, *self._misplaced(table, boards)):
             self._note(fault, rows, places)
         self._offer_to_sample({**stored, "place": places})
 
-    def _inconsistent(self, stored: Columns) -> Iterator[tuple[str, Mask]]:
-        boards, kind = stored["board"], self._dataset.labels
-        answers = {name: stored[name] for name in ANSWER_COLUMNS[kind] if name in stored}
-        per_move_name = ANSWER_COLUMNS[kind][0]
-        per_move, legal = stored[per_move_name], legal_moves(boards, self._geometry)
-        yield f"{per_move_name} is not for the playable columns", _differ(playable(per_move), legal)
-
-        for name, expected in label_columns(self._geometry, boards, answers).items():
-            if name in stored:
-                yield f"{name} does not follow from the rest", _differ(stored[name], expected)
-        if kind == "depth" and "value" in stored:
-            best = best_of(per_move, legal)
-            yield "value is not the best move value", legal.any(axis=1) & (stored["value"] != best)
-        elif kind != "depth":
-            bound = 1 if kind == "weak" else ((boards == 0).sum(axis=1, keepdims=True) + 1) // 2
-            beyond = legal & (np.abs(per_move.astype(np.int32)) > bound)
-            yield f"{per_move_name} is out of range", any_in_row(beyond)
-
-    def _misplaced(self, table: pa.Table, boards: Boards) -> Iterator[tuple[str, Mask]]:
+    def _misplaced(self, table: pa.Table, boards: Boards) -> Faults:
         geometry = self._geometry
         if "moves" in table.column_names:
             reached, is_read = read_move_strings(geometry, table["moves"].combine_chunks())
-            wrong = ~is_read | _differ(reached, boards)
+            wrong = ~is_read | differ(reached, boards)
             yield "moves does not lead to the board", wrong & to_numpy(table["moves"].is_valid())
         if self._generated:
             yield "the position stands in an earlier row", ~self._seen.add(boards)
             yield "the game is over", ~any_in_row(legal_moves(boards, geometry))
-        if self._generated and self._options.get("split") and "split" in table.column_names:
-            expected = splits_of(keys_of(geometry, boards), self._options["split"])
-            yield (
-                "the position is in the wrong split",
-                to_numpy(expected) != to_numpy(table["split"]),
-            )
+        if self._split_columns and self._split_columns <= set(table.column_names):
+            games = to_numpy(table[GAME]) if GAME in self._split_columns else None
+            expected = split_column(keys_of(geometry, boards), games, self._options["split"])
+            yield "the row is in the wrong split", to_numpy(expected) != to_numpy(table["split"])
+        if self._leaks:
+            yield "a training row is one move away", self._leaks.among(boards, table["split"])
 
     def _offer_to_sample(self, rows: Columns) -> None:
         """Gives each row a random number and keeps those with the lowest: a uniform sample."""
@@ -232,7 +224,15 @@ class _Audit:
             self._counts[fault] += int(rows.sum())
 
 
-def _differ(first: NDArray[Any], second: NDArray[Any]) -> Mask:
-    """The rows in which two columns differ. NaN equals NaN."""
-    unequal = (first != second) & ~(np.isnan(first) & np.isnan(second))
-    return np.asarray(unequal if unequal.ndim == 1 else unequal.any(axis=1))
+def _differences(stored: Columns, answers: Columns) -> Faults:
+    for name in filter(stored.__contains__, answers):
+        yield f"{name} is wrong: solving again gives another", differ(answers[name], stored[name])
+
+
+def _contradictions(stored: Columns, answers: Columns) -> Faults:
+    """Another engine, book or heuristic gives other budgeted labels, but all bounds are true."""
+    notices.info("the engine, book or heuristic has changed, so only the bounds are compared")
+    if {"move_lower", "move_upper"} <= stored.keys():
+        lower = np.maximum(stored["move_lower"], answers["move_lower"])
+        upper = np.minimum(stored["move_upper"], answers["move_upper"])
+        yield "the bounds are wrong: solving again contradicts them", any_in_row(lower > upper)

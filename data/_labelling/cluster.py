@@ -59,7 +59,7 @@ def connected(labeller: Labeller, resources: Resources) -> Iterator["ClusterRunn
 class _Job(NamedTuple):
     version: str
     options: dict[str, Any]
-    """The labeller's, as they are here. A worker's heuristic may have another digest."""
+    """The labeller's, as they are here. A worker's heuristic or book may be another."""
     labeller: Labeller
     resources: Resources
 
@@ -160,7 +160,12 @@ def _label_on_worker(job: _Job, group: Group) -> Outcome:
 def _prepared_solver(job: _Job) -> Solver:
     if job.version != __version__:
         raise DatasetError(f"a worker has cnsolve {__version__}, but this is {job.version}")
-    if job.options != job.labeller.options:
+    options = _worker_options(job.labeller)
+    if job.options.get("book") != options.get("book"):
+        raise DatasetError(
+            "a worker has another opening book; install the same, or use `book=False`"
+        )
+    if job.options != options:
         raise DatasetError(
             f"a worker has another version of the heuristic {job.labeller.heuristic}"
         )
@@ -169,6 +174,11 @@ def _prepared_solver(job: _Job) -> Solver:
         solver = _worker_solver(job.labeller.geometry, job.resources, limit)
         job.labeller.prepare(solver)
     return solver
+
+
+@functools.lru_cache(maxsize=1)
+def _worker_options(labeller: Labeller) -> dict[str, Any]:
+    return labeller.options
 
 
 @functools.lru_cache(maxsize=1)

@@ -11,11 +11,15 @@ PATIENCE_SECONDS = 15
 
 _DAY = 24 * 60 * 60
 _UNITS = {"years": 365 * _DAY, "days": _DAY, "hours": 60 * 60, "minutes": 60}
-_MORE_DISCS = "positions with more discs solve far faster, and `depth` gives estimates for any"
+_MORE_DISCS = (
+    "positions with more discs solve far faster, and `nodes=20000` labels any board, "
+    "with an estimate where that budget proves too little"
+)
 _ADVICE = {
     "exact": _MORE_DISCS,
     "weak": _MORE_DISCS,
     "depth": "a smaller `depth` is far faster",
+    "budgeted": "fewer `nodes` or a smaller `depth` are far faster",
     "book": "a book of more `plies` has easier positions, but more of them",
 }
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cnsolve._books.book_file import choose_book
 from cnsolve._game.geometry import Geometry, require_exact_engine
 from cnsolve._game.rules import Boards
 from cnsolve._game.scores import LOWER, UPPER
@@ -17,12 +18,16 @@ from cnsolve._heuristics.catalogue import (
     heuristic_named,
     strongest_heuristic,
 )
-from cnsolve._search.policy import check_engine_choice
+from cnsolve._search.policy import ENGINE_VERSION, check_engine_choice
 from cnsolve._solver import Solver
-from cnsolve._support.limits import MAX_DEPTH, whole_number
+from cnsolve._support.errors import OptionError
+from cnsolve._support.limits import MAX_DEPTH, MAX_NODES, whole_number
 from cnsolve._support.progress import Progress, notices
 from cnsolve.data._storage.provenance import DIGEST
 from cnsolve.data._storage.schema import Columns, LabelKind
+
+BUDGETED_DEPTH = 6
+BookChoice = bool | str | os.PathLike[str]
 
 
 class Answers(NamedTuple):
@@ -39,32 +44,64 @@ class Labeller:
     weak: bool = False
     depth: int | None = None
     heuristic: str | None = None
+    nodes: int | None = None
+    book: BookChoice = False
+    """That of the solver. It counts only with `nodes`, which prove more with a book."""
     by_move: bool = True
     """False for a book, which needs only each position's own exact score."""
 
     def __post_init__(self) -> None:
+        if self.nodes is not None:
+            self._fill_in(**self._budgeted_options())
         check_engine_choice(weak=self.weak, depth=self.depth, heuristic=self.heuristic)
-        if self.depth is not None:
-            object.__setattr__(self, "depth", whole_number("`depth`", self.depth, 1, MAX_DEPTH))
-            name = DEFAULT_HEURISTIC.name if self.heuristic is None else self.heuristic
-            if self.heuristic is None:
-                notices.info(
-                    'estimating with the heuristic %s; `heuristic="%s"` is much stronger',
-                    *(name, strongest_heuristic(self.geometry).name),
-                )
-            object.__setattr__(self, "heuristic", heuristic_for(name, self.geometry).name)
-        else:
+        if self.depth is None:
             require_exact_engine(self.geometry)
+            return
+        self._fill_in(depth=whole_number("`depth`", self.depth, 1, MAX_DEPTH))
+        if self.heuristic is None:
+            self._fill_in(heuristic=DEFAULT_HEURISTIC.name)
+            notices.info(
+                'estimating with the heuristic %s; `heuristic="%s"` is much stronger',
+                *(self.heuristic, strongest_heuristic(self.geometry).name),
+            )
+        self._fill_in(heuristic=heuristic_for(self.heuristic, self.geometry).name)
+
+    def _budgeted_options(self) -> dict[str, object]:
+        if self.weak:
+            raise OptionError("give `weak` or `nodes`, not both")
+        strongest = strongest_heuristic(self.geometry)
+        name = strongest.name if self.heuristic is None else self.heuristic
+        if not heuristic_for(name, self.geometry).is_calibrated:
+            raise OptionError(
+                f"`nodes` needs expected outcomes, but the heuristic {heuristic_named(name).name} "
+                f'has no calibration; use `heuristic="{strongest.name}"`'
+            )
+        return {
+            "nodes": whole_number("`nodes`", self.nodes, 1, MAX_NODES),
+            "depth": BUDGETED_DEPTH if self.depth is None else self.depth,
+            "heuristic": name,
+        }
+
+    def _fill_in(self, **options: object) -> None:
+        vars(self).update(options)
 
     @property
     def kind(self) -> LabelKind:
-        return "depth" if self.depth else "weak" if self.weak else "exact"
+        if self.depth:
+            return "budgeted" if self.nodes else "depth"
+        return "weak" if self.weak else "exact"
 
     @property
     def options(self) -> dict[str, Any]:
-        options = {"depth": self.depth, "heuristic": self.heuristic}
+        """As a dataset records them."""
+        options: dict[str, Any] = {"depth": self.depth, "heuristic": self.heuristic}
         if self.heuristic is not None:
-            options[DIGEST] = heuristic_named(self.heuristic).digest(self.geometry)
+            heuristic = heuristic_named(self.heuristic)
+            options[DIGEST] = heuristic.digest(self.geometry, self.kind == "budgeted")
+        if self.nodes:
+            book = choose_book(self.geometry, self.book)
+            options |= {"nodes": self.nodes, "engine_version": ENGINE_VERSION}
+            options["book"] = book.checksum if book else None
         return options
 
     def prepare(self, solver: Solver) -> None:
@@ -87,23 +124,35 @@ class Labeller:
             name = "move_outcomes" if self.weak else "move_scores"
             return Answers({name: lower.copy()}, np.asarray((lower == upper).all(axis=1)))
         found = solver.move_value_boards(
-            boards, depth=self.depth, heuristic=self.heuristic, progress=progress, cancel=cancel
+            boards,
+            depth=self.depth,
+            heuristic=self.heuristic,
+            nodes=self.nodes,
+            progress=progress,
+            cancel=cancel,
         )
-        columns: Columns = {
-            "move_values": found.move_values.astype(np.float32),
-            "value": found.value.astype(np.float32),
-            "proven": found.proven,
-        }
+        if self.nodes:
+            columns: Columns = {
+                "move_lower": found.move_bounds[..., LOWER].copy(),
+                "move_upper": found.move_bounds[..., UPPER].copy(),
+                "move_expected": found.move_expected.astype(np.float32),
+            }
+        else:
+            columns = {
+                "move_values": found.move_values.astype(np.float32),
+                "value": found.value.astype(np.float32),
+                "proven": found.proven,
+            }
         return Answers(columns, ~np.isnan(found.value))
 
 
 @dataclass(frozen=True)
 class Resources:
-    """What labelling may use. None of it changes a label."""
+    """What labelling may use. None of it changes a label, but for the book under a budget."""
 
     threads: int | None = None
     memory: int | str | None = None
-    book: bool | str | os.PathLike[str] = True
+    book: BookChoice = True
     scheduler: str | None = None
 
     def solver(self, geometry: Geometry) -> Solver:

@@ -18,7 +18,7 @@ from cnsolve.data._labelling.forecast import Forecast
 from cnsolve.data._labelling.groups import RowNumbers, solve_rows
 from cnsolve.data._labelling.labeller import Labeller, Resources
 from cnsolve.data._labelling.runner import LocalRunner, Runner
-from cnsolve.data._storage.schema import Columns, label_columns, to_arrow, to_numpy
+from cnsolve.data._storage.schema import Columns, label_columns, stored_column, to_numpy
 from cnsolve.data._storage.workspace import Workspace
 
 _FIRST_GROUP_ROWS = 64
@@ -27,7 +27,7 @@ _FIRST_GROUP_ROWS = 64
 @contextmanager
 def runner_for(labeller: Labeller, resources: Resources) -> Iterator[Runner]:
     if resources.scheduler is None:
-        if labeller.depth is None:  # A bad book is refused now, and not after hours of sampling.
+        if labeller.kind != "depth":  # A bad book is refused now, and not after hours of sampling.
             choose_book(labeller.geometry, resources.book)
         yield LocalRunner(labeller, resources.solver(labeller.geometry))
         return
@@ -101,5 +101,5 @@ class Labels:
         table, answers = answered
         columns = label_columns(self.labeller.geometry, to_numpy(table["board"]), answers)
         for name, column in columns.items():
-            table = table.append_column(name, to_arrow(column))
+            table = table.append_column(name, stored_column(self.labeller.kind, name, column))
         return table

@@ -1,25 +1,34 @@
-"""A model's predictions: moves, or a number for each column, of which the highest wins."""
+"""A file of a model's predictions: moves, or a number for each column, and perhaps values."""
 
 import json
+import math
 import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.keys import Keys, keys_of
 from cnsolve._game.reading.spelling import Reading
+from cnsolve._jit.records import Floats
 from cnsolve._support.errors import DatasetError, ZeroMoveError
 from cnsolve._support.progress import notices
 from cnsolve.data._dataset import PathLike
 from cnsolve.data._reading.arrays import mapped_array
 from cnsolve.data._reading.columns import BOARD_NAMES, MOVES_NAMES, ColumnFinder, PositionColumns
 from cnsolve.data._reading.files import source_at
+from cnsolve.data._reading.guesses import (
+    Guesses,
+    Predictions,
+    array_predictions,
+    as_logits,
+    favourites,
+    on_board,
+)
 from cnsolve.data._reading.positions import PositionReader
 from cnsolve.data._reading.table import Chunk, Hints, Table, as_text, listed, plain, python_values
 
@@ -28,73 +37,64 @@ PREDICTION_NAMES = (
     *("logits", "probabilities", "policy"),
 )
 
-NO_COLUMN = -1
-"""Stands for any move that is off the board."""
-
 _SEPARATORS = (re.compile(r"\s*;\s*|,?\s+"), re.compile(r"\s*[,;]\s*|\s+"))
 """The first leaves decimal commas alone."""
 
-Moves = NDArray[np.int8]
-
-
-class Predictions(NamedTuple):
-    name: str
-    moves: Moves
-    keys: Keys | None
-    """The position of each. Without these, they are in the dataset's order."""
-
-
-def array_predictions(geometry: Geometry, array: ArrayLike, name: str) -> Predictions:
-    """From 0-based columns, or from `(n, width)` preferences."""
-    values = np.asarray(array)
-    if values.dtype.kind in "iuf" and values.shape[1:] == (geometry.width,):
-        return Predictions(name, _favourites(values), None)
-    if values.dtype.kind in "iuf" and values.ndim == 1 and (values == np.floor(values)).all():
-        return Predictions(name, _on_board(geometry, values), None)
-    raise DatasetError(
-        f"{name} must be n whole numbers or (n, {geometry.width}) numbers, "
-        f"not {values.shape} of {values.dtype}"
-    )
-
 
 def read_predictions(
-    path: PathLike, reading: Reading, column: str | None, prediction_column: str | None
+    path: PathLike,
+    reading: Reading,
+    column: str | None,
+    prediction_column: str | None,
+    value_column: str | None,
 ) -> Predictions:
     geometry = reading.geometry
-    given = [plain(name) for name in (column, prediction_column) if name and not name.isdigit()]
+    wanted = column, prediction_column, value_column
+    given = [plain(name) for name in wanted if name and not name.isdigit()]
     names = {*PREDICTION_NAMES, *MOVES_NAMES, *BOARD_NAMES, *given}
     # A dataset's own move strings are 1-based, even beside 0-based predictions.
     from_one = replace(reading, zero_based=False)
     with source_at(path) as source:
         if source.is_npy:
+            if value_column:
+                raise DatasetError(f"{source.name} has no columns, so it takes no `value_column`")
             array = np.array(mapped_array(source.files[0], source.name))
             return array_predictions(geometry, array, source.name)
         table = source.table(Hints(names, lambda cell: _parsed(geometry, cell) is not None))
         finder = ColumnFinder(table, from_one)
         is_pair = not table.has_header and len(table.schema) == 2
         positions = finder.given(column or "1") if column or is_pair else finder.named_or_cells()
-        predicted = _prediction_columns(geometry, table, prediction_column, positions)
-        moves = _moves(geometry, table, predicted, reading.zero_based)
+        valued = [table.column(value_column)] if value_column else []
+        predicted = _prediction_columns(geometry, table, prediction_column, positions, valued)
+        guesses = (
+            _choices(geometry, table, predicted, reading.zero_based) if predicted else Guesses()
+        )
+        if valued:
+            guesses = guesses._replace(values=_values(table, *valued))
         if positions is None:
-            if len(table.schema) > len(predicted):
+            if len(table.schema) > len(predicted + valued):
                 notices.info("%s names no positions; taking its rows in order", table.name)
-            return Predictions(table.name, moves, None)
+            return Predictions(table.name, guesses)
         try:
             keys = _keys(PositionReader(table, positions, from_one))
         except ZeroMoveError:
             if not reading.zero_based:
                 raise
             keys = _keys(PositionReader(table, positions, reading))
-        return Predictions(table.name, moves, keys)
+        return Predictions(table.name, guesses, keys)
 
 
 def _prediction_columns(
-    geometry: Geometry, table: Table, wanted: str | None, positions: PositionColumns | None
+    geometry: Geometry,
+    table: Table,
+    wanted: str | None,
+    positions: PositionColumns | None,
+    valued: list[str],
 ) -> list[str]:
-    """One column, or as many as the board has."""
+    """One column, or as many as the board has; or none, if there is a column of values."""
     names: list[str] = table.schema.names
     taken = [*table.find(MOVES_NAMES + BOARD_NAMES), *(positions.names if positions else ())]
-    others = [name for name in names if name not in taken]
+    others = [name for name in names if name not in taken + valued]
     groups = _numbered_groups(others, geometry.width)
     if wanted:
         first = table.column(wanted)
@@ -108,6 +108,10 @@ def _prediction_columns(
     choices = [[name] for name in named] or groups or [[name] for name in others]
     if len(choices) == 1:
         return choices[0]
+    if valued and not named and not groups:
+        if others:
+            notices.info("%s: grading only the values; `prediction_column` adds moves", table.name)
+        return []
     raise DatasetError(
         f"{table.name}: name the predictions' column with `prediction_column`; "
         f"it has {listed([each[0] for each in choices] or names)}"
@@ -123,8 +127,9 @@ def _numbered_groups(names: list[str], width: int) -> list[list[str]]:
     return [[name for _, name in sorted(each)] for each in by_stem.values() if len(each) == width]
 
 
-def _moves(geometry: Geometry, table: Table, names: list[str], zero_based: bool) -> Moves:
+def _choices(geometry: Geometry, table: Table, names: list[str], zero_based: bool) -> Guesses:
     found, named = [np.zeros(0, np.int8)], set()
+    preferences = [np.zeros((0, geometry.width))]
     for chunk in table.chunks():
         parsed = _parsed_chunk(geometry, table, chunk, names)
         is_vector = np.array([isinstance(each, list) for each in parsed], np.bool_)
@@ -137,15 +142,17 @@ def _moves(geometry: Geometry, table: Table, names: list[str], zero_based: bool)
             )
         named |= {0, geometry.width} & set(numbers.tolist())
         moves = np.empty(len(parsed), np.int8)
-        moves[is_vector] = _favourites(vectors.reshape(-1, geometry.width))
-        moves[~is_vector] = _on_board(geometry, numbers - (not zero_based))
+        preferences.append(vectors.reshape(-1, geometry.width))
+        moves[is_vector] = favourites(preferences[-1])
+        moves[~is_vector] = on_board(geometry, numbers - (not zero_based))
         found.append(moves)
     if zero_based and named == {geometry.width}:
         raise DatasetError(
             f"{table.name} has a move {geometry.width} and no move 0, so it seems to count "
             "from 1; leave out `zero_based`"
         )
-    return np.concatenate(found)
+    moves, vectors = np.concatenate(found), np.concatenate(preferences)
+    return Guesses(moves, as_logits(vectors) if len(vectors) == len(moves) else None)
 
 
 def _parsed_chunk(geometry: Geometry, table: Table, chunk: Chunk, names: list[str]) -> list[Any]:
@@ -175,15 +182,23 @@ def _parsed(geometry: Geometry, value: object) -> int | list[float] | None:
     return None
 
 
-def _favourites(preferences: NDArray[Any]) -> Moves:
-    numbers = np.where(np.isnan(preferences), -np.inf, preferences)
-    has_none = np.isneginf(numbers).all(axis=1)
-    return np.where(has_none, NO_COLUMN, numbers.argmax(axis=1)).astype(np.int8)
+def _values(table: Table, name: str) -> Floats:
+    values = []
+    for chunk in table.chunks():
+        for place, cell in zip(chunk.places, python_values(chunk.rows[name]), strict=True):
+            values.append(_value(cell))
+            if not math.isfinite(values[-1]):
+                fault = f"a value is a number from -1 to 1, not {as_text(cell)[:60]!r}"
+                raise DatasetError(f"{table.place(place)}: {fault}")
+    return np.array(values, np.float64)
 
 
-def _on_board(geometry: Geometry, columns: NDArray[Any]) -> Moves:
-    is_on_board = (columns >= 0) & (columns < geometry.width)
-    return np.where(is_on_board, columns.astype(np.float64), NO_COLUMN).astype(np.int8)
+def _value(cell: object) -> float:
+    """NaN if it is none. It may have a decimal comma, or be a list of one number."""
+    try:
+        return float(as_text(cell).strip("[] ").replace(",", "."))
+    except ValueError:
+        return math.nan
 
 
 def _keys(reader: PositionReader) -> Keys:

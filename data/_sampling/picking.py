@@ -5,13 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cnsolve._game.keys import Keys, PositionSet, insert, key_words, pack_key, prefetch_slot
+from cnsolve._game.keys import Keys, insert, key_words, pack_key, prefetch_slot
 from cnsolve._game.lines import END, Lines, blank_lines, column_at, player_at
+from cnsolve._game.neighbours import is_within_a_move
 from cnsolve._game.random_numbers import Hashes, roll
 from cnsolve._game.rules import Shape, player_to_move, shape_of
-from cnsolve._jit.decorators import kernel
+from cnsolve._jit.decorators import inline, kernel
 from cnsolve.data._sampling.game import Game, new_game, play, restart, stack, winning_column
 from cnsolve.data._sampling.recipe import Recipe
+from cnsolve.data._sampling.seen import Seen
 
 Counts = NDArray[np.int64]
 
@@ -26,8 +28,22 @@ class _Offer(NamedTuple):
     """By ply."""
 
 
+class _Splits(NamedTuple):
+    """What it takes to keep the splits more than a move apart."""
+
+    of_games: Counts
+    slots: tuple[Keys, ...]
+    key: Keys
+
+
+class Picked(NamedTuple):
+    lines: Lines
+    """The moves that lead to each position."""
+    games: Counts
+
+
 class Picker:
-    def __init__(self, recipe: Recipe, seen: PositionSet) -> None:
+    def __init__(self, recipe: Recipe, seen: Seen) -> None:
         geometry, cells = recipe.geometry, recipe.geometry.cells
         self._shape, self._game = shape_of(geometry), new_game(geometry)
         self._rules = recipe.rows_per_game or cells, recipe.no_win_in_one
@@ -35,17 +51,26 @@ class Picker:
         keys = np.empty((cells, key_words(geometry)), np.uint64)
         self._offer = _Offer(np.empty(cells, np.int64), keys, np.empty(cells, np.bool_))
 
-    def pick(self, games: Lines, first_plies: Counts, need: Counts, dice: Hashes) -> Lines:
-        """Returns the moves that lead to each position picked, and lowers `need[ply]`.
+    def pick(
+        self, games: Lines, first_game: int, first_plies: Counts, need: Counts, dice: Hashes
+    ) -> Picked:
+        """Lowers `need[ply]`. Game i gives no position before the ply `first_plies[i]`."""
+        seen, most = self._seen, int(np.minimum(need, len(games)).sum())
+        room = Picked(blank_lines(most, games.shape[1]), np.empty(most, np.int64))
+        for each in seen.all, *seen.by_split:
+            each.make_room(most)
+        splits = None
+        if seen.by_split:
+            of_games = seen.splits_of(first_game + np.arange(len(games)))
+            slots = tuple(each.slots for each in seen.by_split)
+            splits = _Splits(of_games, slots, self._offer.keys[0].copy())
+        settings = self._shape, self._game, self._rules, self._offer, splits
+        count = _pick(*settings, games, first_plies, need, seen.all.slots, dice, room)
 
-        Game i gives no position before the ply `first_plies[i]`.
-        """
-        rows = blank_lines(int(np.minimum(need, len(games)).sum()), games.shape[1])
-        self._seen.make_room(len(rows))
-        settings = self._shape, self._game, self._rules, self._offer
-        count = _pick(*settings, games, first_plies, need, self._seen.slots, dice, rows)
-        self._seen.size += count
-        return rows[:count]
+        seen.all.size += count
+        for split, each in enumerate(seen.by_split):
+            each.size += int(np.count_nonzero(of_games[room.games[:count]] == split))
+        return Picked(room.lines[:count], first_game + room.games[:count])
 
 
 @kernel
@@ -54,12 +79,13 @@ def _pick(
     game: Game,
     rules: tuple[int, bool],
     offer: _Offer,
+    splits: _Splits | None,
     games: Lines,
     first_plies: Counts,
     need: Counts,
     slots: Keys,
     dice: Hashes,
-    rows: Lines,
+    picked: Picked,
 ) -> int:
     count, (rows_per_game, no_win_in_one), (plies, keys, is_allowed) = 0, rules, offer
     for index in range(len(games)):
@@ -73,6 +99,8 @@ def _pick(
                 prefetch_slot(slots, keys[ply])
                 player = player_to_move(ply)
                 is_allowed[ply] = not no_win_in_one or winning_column(game, player) == END
+                if splits is not None:
+                    is_allowed[ply] &= not _leaks(shape, game, player, splits, index)
             if line[ply] == END:
                 break
             if no_win_in_one:
@@ -91,7 +119,20 @@ def _pick(
             ply = plies[turn]
             if is_allowed[ply] and insert(slots, keys[ply]):
                 for earlier in range(ply):
-                    rows[count, earlier] = line[earlier]
+                    picked.lines[count, earlier] = line[earlier]
+                picked.games[count] = index
+                if splits is not None:
+                    insert(splits.slots[splits.of_games[index]], keys[ply])
                 need[ply] -= 1
                 count += 1
     return count
+
+
+@inline
+def _leaks(shape: Shape, game: Game, player: int, splits: _Splits, index: int) -> bool:
+    """Whether another split than this game's has a row within a move of its position."""
+    leaks = False
+    for split in range(len(splits.slots)):
+        if split != splits.of_games[index]:
+            leaks |= is_within_a_move(shape, splits.slots[split], game.codes, player, splits.key)
+    return leaks

@@ -14,14 +14,17 @@ from cnsolve._support.errors import OptionError
 from cnsolve._support.limits import MAX_ROWS, real_number, whole_number
 from cnsolve.data._dataset import Dataset
 from cnsolve.data._storage.provenance import SAMPLER_DIGEST
+from cnsolve.data._storage.schema import LabelKind
+from cnsolve.data._storage.splits import BY_GAME
 
 CAREFUL, RANDOM, ALL = "careful", "random", "all"
 
 _AGENT_RANDOMNESS = 0.1
 _PLAIN_OPTIONS = (
     *("rows", "plies", "sampler", "randomness", "rows_per_game"),
-    *("no_win_in_one", "decisive", "balance"),
+    *("no_win_in_one", "decisive", "balance", "win_in", "one_best", "split"),
 )
+_LABEL_FILTERS = ("decisive", "balance", "win_in", "one_best")
 
 PlyRange = tuple[int, int] | int | str
 
@@ -38,6 +41,10 @@ class Recipe:
     no_win_in_one: bool
     decisive: bool
     balance: bool
+    win_in: tuple[int, int] | None
+    one_best: bool
+    split: list[float] | None
+    splits_by_game: bool
     given_openings: Lines | None
     excluded: Sequence[Dataset]
 
@@ -46,8 +53,18 @@ class Recipe:
             raise OptionError('give `rows`, or `sampler="all"` for every position of the plies')
         if self.rows is None and self.balance:
             raise OptionError("`balance` needs `rows`")
-        if self.rows_per_game is not None and self.sampler == ALL:
-            raise OptionError('`sampler="all"` plays no games, so it takes no `rows_per_game`')
+        if self.balance and self.win_in:
+            raise OptionError("give `balance` or `win_in`, not both")
+        if self.sampler == ALL and (self.rows_per_game or self.splits_by_game):
+            option = "`rows_per_game`" if self.rows_per_game else '`split_by="game"`'
+            raise OptionError(f'`sampler="all"` plays no games, so it takes no {option}')
+
+    def check_labels(self, kind: LabelKind) -> None:
+        """Refuses labels that are too weak for the filters."""
+        flag = {"weak": "`weak`", "depth": "`depth`", "budgeted": "`nodes`"}.get(kind)
+        for name in self.label_filters:
+            if flag and (kind != "weak" or name == "win_in"):
+                raise OptionError(f"`{name}` needs exact labels, which {flag} does not give")
 
     @property
     def openings(self) -> Lines:
@@ -60,14 +77,15 @@ class Recipe:
         return self.sampler not in (CAREFUL, RANDOM, ALL)
 
     @property
-    def filters_by_label(self) -> bool:
-        return self.decisive or self.balance
+    def label_filters(self) -> list[str]:
+        return [name for name in _LABEL_FILTERS if getattr(self, name)]
 
     @property
     def options(self) -> dict[str, Any]:
         """As a dataset records them. Files appear as checksums, since they may be moved."""
         given = self.given_openings
         options = {name: getattr(self, name) for name in _PLAIN_OPTIONS} | {
+            "split_by": BY_GAME if self.splits_by_game else None,
             "openings": None if given is None else hashlib.sha256(given.tobytes()).hexdigest(),
             "exclude": sorted(dataset._fingerprint() for dataset in self.excluded),
         }
@@ -105,11 +123,27 @@ def ply_range(geometry: Geometry, plies: PlyRange | None) -> tuple[int, int]:
     """The default, 8:36 on 7x6, leaves out the slow first plies and the trivial last ones."""
     if plies is None:
         return geometry.cells // 5, geometry.cells * 6 // 7
-    text = ":".join(map(str, plies)) if isinstance(plies, tuple | list) else str(plies)
+    lowest, highest = _ends("a ply range is LO:HI, such as 8:36", plies)
+    last = geometry.cells - 1
+    if (lowest or 0) > last:
+        raise OptionError(f"on {geometry}, the last ply with an unfinished position is {last}")
+    return lowest or 0, min(highest, last)
+
+
+def win_range(geometry: Geometry, moves: PlyRange | None) -> tuple[int, int] | None:
+    """A lone number is both ends, as in "a win in 3"."""
+    if moves is None:
+        return None
+    lowest, highest = _ends("`win_in` is a number of moves or LO:HI, such as 2:4", moves)
+    lowest, most = highest if lowest is None else lowest, (geometry.cells + 1) // 2
+    if not 1 <= lowest <= most:
+        raise OptionError(f"on {geometry}, a win takes from 1 to {most} moves, not {lowest}")
+    return lowest, highest
+
+
+def _ends(usage: str, given: PlyRange) -> tuple[int | None, int]:
+    text = ":".join(map(str, given)) if isinstance(given, tuple | list) else str(given)
     match = re.fullmatch(r"\s*(?:([0-9]{1,9})\s*:)?\s*([0-9]{1,9})\s*", text)
     if not match or int(match[1] or 0) > int(match[2]):
-        raise OptionError(f"a ply range is LO:HI, such as 8:36, not {plies!r}")
-    lowest, last = int(match[1] or 0), geometry.cells - 1
-    if lowest > last:
-        raise OptionError(f"on {geometry}, the last ply with an unfinished position is {last}")
-    return lowest, min(int(match[2]), last)
+        raise OptionError(f"{usage}, not {given!r}")
+    return int(match[1]) if match[1] else None, int(match[2])

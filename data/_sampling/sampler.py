@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cnsolve._game.keys import PositionSet
 from cnsolve._game.lines import END, Lines, blank_lines, lengths
 from cnsolve._game.random_numbers import Hashes, new_dice, numbers, permutation, stream_of
 from cnsolve.data._sampling.all_positions import AllPositions
 from cnsolve.data._sampling.games import Players
-from cnsolve.data._sampling.picking import Counts, Picker
+from cnsolve.data._sampling.picking import Counts, Picked, Picker
 from cnsolve.data._sampling.recipe import Recipe
+from cnsolve.data._sampling.seen import Seen
 from cnsolve.data._sampling.shares import even_shares
 from cnsolve.data._storage.schema import Columns
 
@@ -56,13 +56,13 @@ class Sampler:
         recipe: Recipe,
         players: Players | None,
         lists: AllPositions | None,
-        seen: PositionSet,
+        seen: Seen,
         seed: str,
         most: Counts,
     ) -> None:
         self._recipe, self._players, self._lists = recipe, players, lists
         self._picker = Picker(recipe, seen)
-        self._seed = seed
+        self._seed, self._first_game = seed, seen.games
         self._openings, self._opening_plies = recipe.openings, lengths(recipe.openings)
         self._openings_stream = stream_of(seed, "openings")
         self._levels: dict[int, Lines] = {}
@@ -85,6 +85,11 @@ class Sampler:
     def gave_up(self) -> list[int]:
         """The plies that fell short although more positions may exist."""
         return [int(ply) for ply in np.flatnonzero(self._state.gave_up)]
+
+    @property
+    def _next_game(self) -> int:
+        """Its number. A position from the list counts as a game of its own."""
+        return self._first_game + self._state.games + int(self._state.offered.sum())
 
     def bookmark(self) -> Columns | None:
         """What `resume` needs to go on from here, or None if the players cannot do that."""
@@ -109,34 +114,35 @@ class Sampler:
         if self._players and (random := self._players.random):
             random.setstate((random.VERSION, tuple(bookmark["random"].tolist()), None))
 
-    def draw(self, rows: int) -> Iterator[Lines]:
-        """Yields the moves of `rows` positions, or of all it finds; at most `most[ply]` per ply."""
+    def draw(self, rows: int) -> Iterator[Picked]:
+        """Yields `rows` positions, or all that it finds; at most `most[ply]` per ply."""
         state = self._state
         while self.drawn < min(rows, state.most.sum()):
             if not state.need.any():
                 total = min(rows, self.drawn + _BATCH_ROWS)
                 state.need = even_shares(total, state.most, state.counts) - state.counts
             ply, needed = int(state.need.nonzero()[0][0]), state.need.copy()
-            lines = self._from_list(ply) if state.dry[ply] else self._play(ply)
-            if lines is None:
+            picked = self._from_list(ply) if state.dry[ply] else self._play(ply)
+            if picked is None:
                 state.most[ply], state.need[ply] = state.counts[ply], 0
             else:
                 state.counts += needed - state.need
-                yield lines
+                yield picked
 
-    def _play(self, ply: int) -> Lines:
+    def _play(self, ply: int) -> Picked:
         """Plays games for `ply`, the lowest that needs rows, and uses their later plies too."""
         state, players, needed = self._state, self._players, int(self._state.need[ply])
         assert players is not None
         most_games = (1 << 19) // self._recipe.geometry.cells**2  # Ctrl-C waits for these.
         count = max(players.games_at_once, min(needed, most_games))
         chosen = numbers(self._openings_stream, state.games, count) % len(self._openings)
-        games = self._openings[chosen]
+        games, first_game = self._openings[chosen], self._next_game
         state.games += count
 
         last = ply if state.misses[ply] >= _FEW_MISSES else int(state.need.nonzero()[0][-1])
         players.play_on(games, state.dice, ply, last)
-        lines = self._picker.pick(games, self._opening_plies[chosen], state.need, state.dice)
+        first_plies = self._opening_plies[chosen]
+        picked = self._picker.pick(games, first_game, first_plies, state.need, state.dice)
 
         if state.misses[ply] == 0:
             state.longest_recent_game = 0
@@ -146,9 +152,9 @@ class Sampler:
         if state.misses[ply] >= players.patience:
             out_of_reach = state.longest_recent_game < ply
             state.dry[ply : None if out_of_reach else ply + 1] = True
-        return lines
+        return picked
 
-    def _from_list(self, ply: int) -> Lines | None:
+    def _from_list(self, ply: int) -> Picked | None:
         state = self._state
         if ply not in self._levels:
             level = self._lists.at(ply) if self._lists else None
@@ -161,7 +167,9 @@ class Sampler:
         offered = self._levels[ply][state.offered[ply] :][: state.need[ply]]
         if len(offered) == 0:
             return None
+        first_game = self._next_game
         state.offered[ply] += len(offered)
         games = blank_lines(len(offered), self._recipe.geometry.cells)
         games[:, :ply] = offered
-        return self._picker.pick(games, np.full(len(games), ply), state.need, state.dice)
+        first_plies = np.full(len(games), ply)
+        return self._picker.pick(games, first_game, first_plies, state.need, state.dice)

@@ -1,12 +1,15 @@
-"""`--decisive` and `--balance`. They need labels, so rows are sampled and labelled in rounds."""
+"""The filters that need labels, for which rows are sampled and labelled in rounds."""
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from cnsolve._game.scores import Mask
+from cnsolve._support.limits import MAX_ROWS
 from cnsolve.data._sampling.picking import Counts
+from cnsolve.data._sampling.recipe import Recipe
 from cnsolve.data._sampling.shares import even_shares
-from cnsolve.data._storage.schema import is_decisive, to_numpy
+from cnsolve.data._storage.schema import best_moves, is_decisive, to_numpy
 
 _RAREST = 200
 """Stop looking for a class if it has fewer than one in this many of its ply's positions."""
@@ -20,11 +23,10 @@ class Selection:
     A *class* is a ply or, when balancing, an outcome at a ply, such as the draws at ply 20.
     """
 
-    def __init__(self, cells: int, rows: int, decisive: bool, balance: bool) -> None:
-        self._rows = rows
-        self._decisive = decisive
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe, self._rows, cells = recipe, recipe.rows or MAX_ROWS, recipe.geometry.cells
         # A lost position is never decisive, since every move loses.
-        self._outcomes = ([1, 0] if decisive else [1, 0, -1]) if balance else []
+        self._outcomes = ([1, 0] if recipe.decisive else [1, 0, -1]) if recipe.balance else []
         self._tried = np.zeros(cells, np.int64)
         self._asked = np.zeros(cells, np.int64)
         self._exhausted = np.zeros(cells, np.bool_)
@@ -70,7 +72,17 @@ class Selection:
         outcome = to_numpy(table["outcome"]).astype(np.int64)
         if self._outcomes:
             classes += (1 - outcome) * len(self._tried)
-        if self._decisive:
-            per_move = "move_scores" if "move_scores" in table.column_names else "move_outcomes"
-            classes[~is_decisive(to_numpy(table[per_move]))] = -1
+        classes[~self._passes(table)] = -1
         return classes
+
+    def _passes(self, table: pa.Table) -> Mask:
+        recipe, passes = self._recipe, np.ones(len(table), np.bool_)
+        per_move = "move_scores" if "move_scores" in table.column_names else "move_outcomes"
+        if recipe.decisive:
+            passes &= is_decisive(to_numpy(table[per_move]))
+        if recipe.one_best:
+            passes &= best_moves(to_numpy(table[per_move])).sum(axis=1) == 1
+        if recipe.win_in:
+            (fewest, most), own_moves = recipe.win_in, (to_numpy(table["plies_to_end"]) + 1) // 2
+            passes &= (to_numpy(table["outcome"]) > 0) & (own_moves >= fewest) & (own_moves <= most)
+        return passes

@@ -24,6 +24,8 @@ from cnsolve.data._storage.workspace import WORK_FOLDER, Workspace
 
 Make = Callable[[Workspace], Iterable[pa.Table]]
 
+_CARD = "README.md"
+"""A dataset's card, which may be in the folder before the dataset is."""
 _REPLACE = "use `overwrite=True` to replace it"
 
 
@@ -155,7 +157,7 @@ class FolderOutput(Output):
     def build(self, make: Make, overwrite: bool, inputs: Sequence[object] = ()) -> None:
         is_new = not self._path.exists()
         is_ours = (self._path / MANIFEST_NAME).exists() or self._work.is_in_use()
-        if not is_ours and any(self._path.glob("[!.]*")):
+        if not is_ours and set(self._path.glob("[!.]*")) - {self._path / _CARD}:
             raise DatasetError(f"{self._path} holds other files; name a new or empty folder")
         try:
             super().build(make, overwrite, inputs)

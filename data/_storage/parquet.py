@@ -133,11 +133,14 @@ def opened(path: Path) -> Iterator[pq.ParquetFile]:
 
 
 def read_tables(
-    path: Path, columns: Sequence[str] | None = None, rows: int = ROW_GROUP_ROWS
+    path: Path,
+    columns: Sequence[str] | None = None,
+    rows: int = ROW_GROUP_ROWS,
+    groups: Iterable[int] | None = None,
 ) -> Iterator[pa.Table]:
     """Tables of at most `rows` rows. Whole rows may be of any width, so then also of a few MB."""
     with opened(path) as file:
-        for group in range(file.num_row_groups):
+        for group in range(file.num_row_groups) if groups is None else groups:
             found, size = 0, rows if columns else min(rows, _rows_that_fit(file, group))
             for batch in file.iter_batches(size, [group], columns, use_threads=False):
                 found += len(batch)
@@ -152,6 +155,11 @@ def _rows_that_fit(file: pq.ParquetFile, group: int) -> int:
     for first in islice(file.iter_batches(_ROWS_TO_MEASURE, [group], use_threads=False), 1):
         width = max(width, _bytes_in(first) // max(1, len(first)))
     return max(1, _READ_BYTES // max(1, int(width)))
+
+
+def group_sizes(path: Path) -> list[int]:
+    with opened(path) as file:
+        return [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
 
 
 def row_count(path: Path) -> int:

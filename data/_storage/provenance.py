@@ -13,7 +13,7 @@ from cnsolve.data._storage.schema import LabelKind
 
 Provenance = dict[str, Any]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 DIGEST, SAMPLER_DIGEST = "heuristic_digest", "sampler_digest"
 """The options that tell two versions of one heuristic apart. Earlier outputs do not have them."""
@@ -23,8 +23,9 @@ _DIGESTED = {DIGEST: "heuristic", SAMPLER_DIGEST: "sampler"}
 def new_provenance(
     command: str, geometry: Geometry, labels: LabelKind, seed: int | None, options: dict[str, Any]
 ) -> Provenance:
+    needs_version_2 = labels == "budgeted" or options.get("split_by")
     provenance = {
-        "format": FORMAT_VERSION,
+        "format": 2 if needs_version_2 else 1,  # So earlier releases read all that they can.
         "command": command,
         "geometry": asdict(geometry),
         "labels": labels,

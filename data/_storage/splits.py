@@ -1,4 +1,4 @@
-"""Which split a position is in. That depends only on the position and the proportions."""
+"""Which split a row is in. That depends on the proportions, and on its position or its game."""
 
 import re
 from collections.abc import Sequence
@@ -9,12 +9,18 @@ import numpy as np
 import pyarrow as pa
 
 from cnsolve._game.keys import Keys, hashes_of
-from cnsolve._game.random_numbers import stream_of
+from cnsolve._game.random_numbers import Hashes, stream_of
+from cnsolve._jit.records import Int64s
 from cnsolve._support.errors import OptionError
 
-SPLIT_NAMES = ("train", "validation", "test")
+TRAIN = "train"
+SPLIT_NAMES = (TRAIN, "validation", "test")
+
+BY_POSITION, BY_GAME = "position", "game"
 
 _HASH_BITS = 32
+_GOLDEN_STEP = np.uint64(0x9E3779B97F4A7C15)
+"""Its multiples spread evenly, so that even a few games divide in nearly the right proportions."""
 
 
 def parse_split(split: str | Sequence[float]) -> list[float]:
@@ -29,7 +35,29 @@ def parse_split(split: str | Sequence[float]) -> list[float]:
     )
 
 
-def splits_of(keys: Keys, shares: Sequence[float]) -> pa.Array:
+def parse_split_by(split_by: str | None, has_split: bool) -> str:
+    if split_by is None:
+        return BY_POSITION
+    if not has_split:
+        raise OptionError("`split_by` needs `split`")
+    if (plain := str(split_by).strip().lower()) not in (BY_POSITION, BY_GAME):
+        raise OptionError(f"`split_by` is {BY_GAME} or {BY_POSITION}, not {split_by!r}")
+    return plain
+
+
+def split_column(keys: Keys, games: Int64s | None, shares: Sequence[float]) -> pa.Array:
+    """By game if there are `games`, and otherwise by position."""
+    if games is None:
+        return pa.array(SPLIT_NAMES).take(_splits_at(hashes_of(keys, stream_of("split")), shares))
+    return pa.array(SPLIT_NAMES).take(game_splits(games, shares))
+
+
+def game_splits(games: Int64s, shares: Sequence[float]) -> Int64s:
+    """Each is an index into SPLIT_NAMES."""
+    return _splits_at(games.astype(np.uint64) * _GOLDEN_STEP, shares)
+
+
+def _splits_at(hashes: Hashes, shares: Sequence[float]) -> Int64s:
     bounds = [round(bound * (1 << _HASH_BITS)) for bound in accumulate(shares[:-1])]
-    places = (hashes_of(keys, stream_of("split")) >> (64 - _HASH_BITS)).astype(np.int64)
-    return pa.array(SPLIT_NAMES).take(np.searchsorted(bounds, places, side="right"))
+    places = (hashes >> (64 - _HASH_BITS)).astype(np.int64)
+    return np.searchsorted(bounds, places, side="right").astype(np.int64)

@@ -46,6 +46,7 @@ class Book:
     plies: int
     records: NDArray[np.void]
     """In memory, and not mapped: the file may change after its checksum was checked."""
+    checksum: str
     is_published: bool = False
 
 
@@ -84,7 +85,7 @@ def read_book(path: Path, partial: bool = False) -> Book:
     is_whole = len(records) == size * _RECORD.itemsize
     if not is_whole or digest.digest() != rest[-_CHECKSUM_BYTES:].tobytes():
         raise BookError(f"{path} is damaged; delete it or build it again")
-    return Book(path, geometry, plies, records.view(_RECORD))
+    return Book(path, geometry, plies, records.view(_RECORD), digest.hexdigest())
 
 
 def starts_like_a_book(path: Path) -> bool:
@@ -135,7 +136,7 @@ def published_book() -> Book:
     if hashlib.sha256(content.data).hexdigest() != _PUBLISHED_CHECKSUM:
         raise BookError(f"{path} is damaged; install bitbully-databases again or use `book=False`")
     records = content.view(_PUBLISHED_RECORD)
-    return Book(path, STANDARD, _PUBLISHED_PLIES, records, is_published=True)
+    return Book(path, STANDARD, _PUBLISHED_PLIES, records, _PUBLISHED_CHECKSUM, is_published=True)
 
 
 @contextmanager

@@ -1,7 +1,5 @@
 """Runs the depth-limited search on one position or a batch, under a deadline or to a depth."""
 
-import itertools
-import math
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,24 +10,21 @@ import numpy as np
 
 from cnsolve._depth.grid import Grid, key_words
 from cnsolve._depth.kernels import KERNELS, Kernels, SearchBoards
-from cnsolve._depth.results import Estimate, MoveValues
+from cnsolve._depth.results import Estimate
 from cnsolve._depth.state import Search, best_line, new_search
 from cnsolve._depth.users import users_board_searcher
-from cnsolve._depth.values import WIN, expected, is_decided, reported
-from cnsolve._game.boards import legal_moves, plies
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.position import Position
 from cnsolve._game.rules import Boards
-from cnsolve._game.validation import verdicts
+from cnsolve._game.scores import Mask
 from cnsolve._heuristics.heuristic import Heuristic
+from cnsolve._jit.records import Floats
 from cnsolve._support.limits import MAX_DEPTH, MAX_NODES
-from cnsolve._support.progress import Progress
 from cnsolve._support.stopping import Limit, Stop
 from cnsolve._support.threads import run_workers
 
 _BRIEF_TREE = 1_000_000
 """A search of up to this many leaves, before pruning, is over too soon to be worth a thread."""
-_LARGEST_CHUNK = 256
 
 
 class _Workspace(NamedTuple):
@@ -95,46 +90,19 @@ class DepthEngine:
         return run_workers(work, 1, stop)[0]
 
     def move_values(
-        self,
-        boards: Boards,
-        depth: int,
-        heuristic: Heuristic,
-        progress: Progress | None,
-        cancel: threading.Event | None,
-    ) -> MoveValues:
-        kernel, stop = self.prepare(heuristic), Stop(parent=cancel)
-        legal = legal_moves(boards, self._geometry)
-        values = np.full(legal.shape, np.nan)
-        size = min(_LARGEST_CHUNK, math.ceil(len(boards) / (16 * self._threads))) or 1
-        starts, done, flag = itertools.count(0, size), [0] * self._threads, stop.signals
-
-        def work(worker: int) -> None:
-            with self._workspace(heuristic) as workspace:
-                while (start := next(starts)) < len(boards) and not stop.is_set():
-                    part = slice(start, start + size)
-                    kernel(*workspace, flag, boards[part], legal[part], depth, False, values[part])
-                    if stop.is_set():  # The last board that it began may be unfinished.
-                        begun = np.flatnonzero(~np.isnan(values[part]).all(axis=1))
-                        values[start + begun[-1:]] = np.nan
-                    done[worker] += len(boards[part])
-
-        on_tick = (lambda: progress(sum(done), len(boards))) if progress else None
-        run_workers(work, min(self._threads, len(boards)), stop, on_tick)
-
-        when_over = np.where(verdicts(self._geometry, boards), -WIN, 0.0)
-        best = np.where(legal.any(axis=1), np.fmax.reduce(values, axis=1), when_over)
-        empty_cells, connect = self._geometry.cells - plies(boards), self._geometry.connect
-        return MoveValues(
-            value=reported(best),
-            move_values=reported(values),
-            proven=(is_decided(best) | (depth >= empty_cells)) & ~np.isnan(best),
-            expected=expected(best, empty_cells, depth, heuristic, connect),
-            move_expected=expected(values, empty_cells[:, np.newaxis], depth, heuristic, connect),
-        )
+        self, boards: Boards, columns: Mask, depth: int, heuristic: Heuristic, stop: Stop
+    ) -> Floats:
+        """Searches these legal columns on this thread. Whatever it did not finish is NaN."""
+        kernel, values = self.prepare(heuristic), np.full(columns.shape, np.nan)
+        with self._workspace(heuristic) as workspace:
+            kernel(*workspace, stop.signals, boards, columns, depth, False, values)
+        if stop.is_set():  # The last board that it began may be unfinished.
+            values[np.flatnonzero(~np.isnan(values).all(axis=1))[-1:]] = np.nan
+        return values
 
     def evaluate(self, position: Position, heuristic: Heuristic, viewer: int) -> float:
-        with self._workspace(heuristic) as workspace:
-            return self._kernels(heuristic).evaluate_board(workspace.grid, position.board, viewer)
+        with self._workspace(heuristic) as (_, grid):
+            return self._kernels(heuristic).evaluate_board(grid, position.board, viewer)
 
     def _kernels(self, heuristic: Heuristic) -> Kernels:
         return KERNELS[type(heuristic.weights(self._geometry))]

@@ -43,6 +43,8 @@ class MoveValues:
     if the heuristic is not calibrated."""
     move_expected: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 0)))
     """`(n, width)`: the same for playing each column."""
+    move_bounds: NDArray[np.int16] = field(default_factory=lambda: np.empty((0, 0, 2), np.int16))
+    """`(n, width, 2)`: the lowest and highest score that each column may have, or UNPLAYABLE."""
 
 
 @dataclass(frozen=True, kw_only=True)

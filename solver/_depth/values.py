@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cnsolve._game.scores import UNPLAYABLE, win_score
+from cnsolve._game.scores import Scores, open_bounds, plies_to_end, win_scores
 from cnsolve._heuristics.calibration import expected_outcomes
 from cnsolve._heuristics.heuristic import Heuristic
 from cnsolve._jit.decorators import inline
@@ -43,18 +43,21 @@ def expected(
     return np.where(is_proven, np.sign(values) + 0.0, estimates)
 
 
-def score_bounds(values: Floats, depth: int, empty_cells: int) -> tuple[list[int], list[int]]:
-    """The lowest and highest exact score of each move, given its value at this depth."""
-    bounds = [_bounds(value, depth, empty_cells) for value in values]
-    return [lower for lower, _ in bounds], [upper for _, upper in bounds]
+def expected_within(guesses: ArrayLike, bounds: ArrayLike) -> Floats:
+    """The expected outcomes nearest to the guesses that bounds on the score allow."""
+    worst, best = np.moveaxis(np.sign(bounds), -1, 0)
+    return np.asarray(np.where(worst == best, worst, np.clip(guesses, worst, best)) + 0.0)
 
 
-def _bounds(value: float, depth: int, empty_cells: int) -> tuple[int, int]:
-    if np.isnan(value):
-        return UNPLAYABLE, UNPLAYABLE
-    if is_decided(value):
-        score = win_score(empty_cells, int(WIN - abs(value)))
-        return (score, score) if value > 0 else (-score, -score)
-    # Neither side wins within the depth. The mover plays the odd plies, the opponent the even.
-    soonest_win, soonest_loss = depth + 1 + depth % 2, depth + 2 - depth % 2
-    return -win_score(empty_cells, soonest_loss), win_score(empty_cells, soonest_win)
+def score_bounds(values: Floats, depth: int, empty_cells: ArrayLike) -> Scores:
+    """The lowest and highest exact score, along a new last axis, that each value allows."""
+    is_proven = is_decided(values)
+    scores = win_scores(empty_cells, np.where(is_proven, WIN - np.abs(values), 0).astype(np.int16))
+    proven = np.where(values > 0, scores, -scores)[..., np.newaxis]
+    unproven = open_bounds(empty_cells, np.where(np.isnan(values), 0, np.int16(depth)))
+    return np.where(is_proven[..., np.newaxis], proven, unproven)
+
+
+def values_of(scores: Scores, empty_cells: Scores) -> Floats:
+    """The values that a search to the end of the game would find."""
+    return np.asarray(np.sign(scores) * (WIN - plies_to_end(scores, empty_cells)))

@@ -95,7 +95,7 @@ def _threats_by_drops(grid: Grid) -> int:
 def _threats_by_parity(grid: WeightedGrid) -> int:
     standing, worth = threat_standing(grid), grid.threat_worth
     ending = endgame_result(standing)
-    total = (
+    total: int = (
         standing.stacked * worth[Threat.STACKED.value]
         + standing.openers_odd * worth[Threat.OPENERS_ODD.value]
         + standing.openers_even * worth[Threat.OPENERS_EVEN.value]

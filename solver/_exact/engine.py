@@ -7,18 +7,18 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cnsolve._books.book_file import choose_book
+from cnsolve._exact.alone import LoneProver
 from cnsolve._exact.layout import Layout
-from cnsolve._exact.proof import EXACT, WITHOUT_SEARCH, Proof, prove, unknown_bounds
+from cnsolve._exact.proof import EXACT, WITHOUT_SEARCH, Proof, for_the_mover, prove, unknown_bounds
 from cnsolve._exact.root import Window, narrow_boards
 from cnsolve._exact.storage import Storage
 from cnsolve._game.boards import legal_moves
 from cnsolve._game.geometry import Geometry, require_exact_engine
 from cnsolve._game.position import Position
 from cnsolve._game.rules import Board, Boards
-from cnsolve._game.scores import LOWER, UNPLAYABLE, UPPER, Scores
+from cnsolve._game.scores import LOWER, UPPER, Mask, Scores
 from cnsolve._support.progress import Progress, unreported
 from cnsolve._support.stopping import NO_LIMIT, Limit, Stop
 from cnsolve._support.threads import TICK_SECONDS, run_workers
@@ -37,7 +37,7 @@ class _Task(NamedTuple):
     by_move: bool = False
     each_board: Limit = NO_LIMIT
 
-    def unsolved(self) -> NDArray[np.bool_]:
+    def unsolved(self) -> Mask:
         """The boards with bounds that leave more than one score within the window."""
         clipped = self.bounds.clip(*self.window)
         return np.asarray((clipped[..., LOWER] < clipped[..., UPPER]).any(axis=1))
@@ -54,7 +54,9 @@ class ExactEngine:
         self._geometry = geometry
         self._threads = threads
         self._layout = Layout(geometry.width, geometry.height, geometry.connect)
-        self._storage = Storage(self._layout, threads, memory, choose_book(geometry, book))
+        self._book = choose_book(geometry, book)
+        self._storage = Storage(self._layout, threads, memory, self._book)
+        self._idle_provers: list[LoneProver] = []
         self._lock = threading.Lock()
         self._is_prepared = False
 
@@ -81,18 +83,26 @@ class ExactEngine:
         window = _WEAK if weak else EXACT
         bounds = unknown_bounds(len(boards), self._geometry.width if by_move else 1)
         if by_move:
-            unplayable = ~legal_moves(boards, self._geometry)
-            bounds[unplayable] = 0
+            legal = legal_moves(boards, self._geometry)
+            bounds[~legal] = 0
         if limit.time is not None:
             self.prepare()
         task = _Task(boards, bounds, window, by_move, limit)
         self._narrow(task, Stop(parent=limit.cancel), progress or unreported)
         bounds = bounds.clip(*window)
-        if not by_move:
-            return bounds[:, 0]
-        for_mover = -bounds[..., ::-1]  # The kernel bounds the children, for the opponent.
-        for_mover[unplayable] = UNPLAYABLE
-        return for_mover
+        return for_the_mover(bounds, legal) if by_move else bounds[:, 0]
+
+    def lone_move_bounds(self, boards: Boards, legal: Mask, nodes: int, stop: Stop) -> Scores:
+        """Bounds that depend only on each board, `nodes` and the book. It runs on this thread."""
+        with self._lock:
+            provers = self._idle_provers
+            prover = provers.pop() if provers else LoneProver(self._layout, self._book)
+        prover.nodes = 0
+        bounds = prover.move_bounds(boards, legal, nodes, stop)
+        with self._lock:
+            self.nodes += prover.nodes
+            provers.append(prover)
+        return bounds
 
     def prove(
         self, position: Position, limit: Limit, *, move_scores: bool, best_line: bool

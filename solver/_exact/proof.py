@@ -7,7 +7,7 @@ import numpy as np
 
 from cnsolve._exact.root import Window
 from cnsolve._game.position import Position
-from cnsolve._game.scores import LOWER, UNPLAYABLE, UPPER, WIDEST, Scores
+from cnsolve._game.scores import LOWER, UNPLAYABLE, UPPER, WIDEST, Mask, Scores
 
 EXACT: Window = (-WIDEST, WIDEST)
 WITHOUT_SEARCH: Window = (0, 0)
@@ -31,6 +31,13 @@ class Proof(NamedTuple):
 
 def unknown_bounds(*shape: int) -> Scores:
     return np.full((*shape, 2), EXACT, np.int16)
+
+
+def for_the_mover(children: Scores, legal: Mask) -> Scores:
+    """Turns bounds on the children, which are for the opponent, into bounds on the moves."""
+    bounds = -children[..., ::-1]
+    bounds[~legal] = UNPLAYABLE
+    return bounds
 
 
 def prove(narrow: Narrow, position: Position, *, move_scores: bool, best_line: bool) -> Proof:

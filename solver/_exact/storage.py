@@ -12,7 +12,7 @@ from cnsolve._exact.table import SMALLEST_TABLE
 from cnsolve._exact.weights import weights_for
 from cnsolve._exact.worker import Worker
 from cnsolve._jit.memory import WORD_BYTES, aligned_words
-from cnsolve._jit.records import new_record
+from cnsolve._jit.records import Int64s, new_record
 from cnsolve._support.limits import MAX_NODES
 from cnsolve._support.stopping import NO_LIMIT, TICKS_A_SECOND, Limit, Stop
 
@@ -29,17 +29,24 @@ _FOREVER = 1 << 60
 class Storage:
     """Workers hold raw addresses into this object's arrays, so it must outlive every search."""
 
-    def __init__(self, layout: Layout, threads: int, memory: int, book: Book | None) -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        threads: int,
+        memory: int,
+        book: Book | None,
+        first_far_bytes: int = FIRST_FAR_TABLE_BYTES,
+    ) -> None:
         self._layout, self._book = layout, book
         entry_bytes = layout.entry_words * WORD_BYTES
         bucket_bytes = layout.bucket_words * WORD_BYTES
         self._near_entries = _table_size(min(NEAR_TABLE_BYTES, memory // threads), entry_bytes)
         self._buckets = _table_size(memory, bucket_bytes)
         self._far_table = aligned_words(self._buckets * layout.bucket_words)
-        first_buckets = min(self._buckets, _table_size(FIRST_FAR_TABLE_BYTES, bucket_bytes))
-        self._far_mask = np.array([first_buckets - 1], np.int64)
+        self._first_far_mask = min(self._buckets, _table_size(first_far_bytes, bucket_bytes)) - 1
+        self._far_mask = np.array([self._first_far_mask], np.int64)
         self.weights = weights_for(layout.connect)
-        self._near_tables: list[object] = []
+        self._near_tables: list[Int64s] = []
         self._idle: list[Worker] = []
         self._set_for_quick_tries: list[Worker] = []
         self._lock = threading.Lock()
@@ -73,6 +80,13 @@ class Storage:
         with self._lock:
             self._set_for_quick_tries.append(worker)
         return nodes
+
+    def forget(self, worker: Worker) -> None:
+        """Makes the tables as they were when new. This must be the only worker."""
+        [near_table] = self._near_tables
+        near_table.fill(0)
+        self._far_table[: (self._far_mask.item() + 1) * self._layout.bucket_words].fill(0)
+        self._far_mask[0], worker.far_stores = self._first_far_mask, 0
 
     def _idle_worker(self) -> Worker:
         return self._idle.pop() if self._idle else self._new_worker()

@@ -88,7 +88,7 @@ class PositionSet:
 
 
 @inline
-def _read_codes(shape: Shape, board: Board, codes: Int64s) -> None:
+def read_codes(shape: Shape, board: Board, codes: Int64s) -> None:
     for column in range(shape.width):
         code = 1
         for row in range(shape.height - 1, -1, -1):
@@ -114,6 +114,15 @@ def pack_key(shape: Shape, codes: Int64s, mirror_invariant: bool, key: Keys) -> 
 @inline
 def insert(slots: Keys, key: Keys) -> bool:
     """Puts a key into a table that has room, and says whether it was new."""
+    slot, is_new = find(slots, key)
+    for index in range(len(key)):
+        slots[slot, index] = key[index]
+    return is_new
+
+
+@inline
+def find(slots: Keys, key: Keys) -> tuple[int, bool]:
+    """The slot that holds the key or would, and whether it is free."""
     slot, is_new = _first_slot(slots, key), True
     while is_new and slots[slot, 0] != 0:
         is_new = False
@@ -121,9 +130,7 @@ def insert(slots: Keys, key: Keys) -> bool:
             is_new |= slots[slot, index] != key[index]
         if is_new:
             slot = slot + 1 if slot + 1 < len(slots) else 0
-    for index in range(len(key)):
-        slots[slot, index] = key[index]
-    return is_new
+    return slot, is_new
 
 
 @inline
@@ -144,7 +151,7 @@ def _write_keys(
     shape: Shape, boards: Boards, mirror_invariant: bool, codes: Int64s, keys: Keys
 ) -> None:
     for index in range(len(boards)):
-        _read_codes(shape, boards[index], codes)
+        read_codes(shape, boards[index], codes)
         pack_key(shape, codes, mirror_invariant, keys[index])
 
 
@@ -152,7 +159,7 @@ def _write_keys(
 def _write_child_keys(shape: Shape, boards: Boards, player: int, codes: Int64s, keys: Keys) -> int:
     count = 0
     for index in range(len(boards)):
-        _read_codes(shape, boards[index], codes)
+        read_codes(shape, boards[index], codes)
         for column in range(shape.width):
             if codes[column] >> shape.height == 0:
                 codes[column] = 2 * codes[column] + player - 1

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 from cnsolve._game import boards, lines, notation, rules, validation
 from cnsolve._game.geometry import STANDARD, Geometry
 from cnsolve._support.errors import OptionError, PositionError
+from cnsolve._support.limits import as_index
 
 
 @dataclass(frozen=True, repr=False)
@@ -157,8 +157,8 @@ def trusted_position(
 
 
 def _checked_column(geometry: Geometry, column: object) -> int:
-    if isinstance(column, Integral) and 0 <= int(column) < geometry.width:
-        return int(column)
+    if (index := as_index(column)) is not None and 0 <= index < geometry.width:
+        return index
     raise PositionError(
         f"a column is a whole number from 0 to {geometry.width - 1}, not {column!r}"
     )

@@ -41,14 +41,14 @@ def curve(values: Any, slopes: Any, offsets: Any) -> Any:
 def expected_outcomes(
     heuristic: str, connect: int, values: NDArray[np.float64], empty_cells: ArrayLike, depth: int
 ) -> NDArray[np.float64]:
-    nearest = min(LINE_LENGTHS, key=lambda each: abs(each - connect))
-    slopes, offsets = _curves(f"{heuristic}-{nearest}")[:, situation(empty_cells, depth)]
+    slopes, offsets = curves_of(heuristic, connect)[:, situation(empty_cells, depth)]
     expected = curve(values, slopes, offsets).clip(-_ALMOST_CERTAIN, _ALMOST_CERTAIN)
     return np.asarray(expected.round(_DECIMALS) + 0.0)  # Adding zero clears -0.0.
 
 
 @functools.cache
-def _curves(name: str) -> NDArray[np.float64]:
+def curves_of(heuristic: str, connect: int) -> NDArray[np.float64]:
     """`(2, SITUATIONS, 2)`: the slopes of the two steps, and their offsets."""
+    nearest = min(LINE_LENGTHS, key=lambda each: abs(each - connect))
     with np.load(TRAINED_FOLDER / CURVES_FILE) as curves:
-        return np.asarray(curves[name], np.float64)
+        return np.asarray(curves[f"{heuristic}-{nearest}"], np.float64)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.rules import closer_of
+from cnsolve._heuristics.calibration import curves_of
 from cnsolve._heuristics.network import Network
 from cnsolve._heuristics.window_codes import CODES, Holdings, all_holdings
 
@@ -77,7 +78,9 @@ class Heuristic:
     def covers(self, geometry: Geometry) -> bool:
         return self.line_lengths is None or geometry.connect in self.line_lengths
 
-    def digest(self, geometry: Geometry) -> str:
+    def digest(self, geometry: Geometry, with_calibration: bool = False) -> str:
         """A checksum of the weights. If it changes between releases, so may the estimates."""
-        numbers = self.weights(geometry).numbers(geometry).astype("<i4")
-        return hashlib.sha256(numbers.tobytes()).hexdigest()[:16]
+        digest = hashlib.sha256(self.weights(geometry).numbers(geometry).astype("<i4").tobytes())
+        if with_calibration:
+            digest.update(curves_of(self.name, geometry.connect).astype("<f4").tobytes())
+        return digest.hexdigest()[:16]

@@ -2,13 +2,14 @@
 
 A process can be ended when an agent hangs, and takes nothing else down when one crashes. It lets
 agents written in Python use every core, and keeps compiling out of a process with a deadline.
+A function or object that cannot be imported by a name has to stay in this process.
 """
 
 import math
 import random
 import threading
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -82,6 +83,32 @@ class Host:
     def _send(self, message: object) -> None:
         if child := self._child:
             child.send(message)
+
+
+class LocalHost(Host):
+    """Runs the agents on the calling thread, so they see its state, such as `torch.no_grad()`.
+
+    It cannot end an agent that hangs.
+    """
+
+    def __init__(self, solver: Solver) -> None:
+        super().__init__(solver)
+        self._agents, self._reply = _Agents(), cast(Answer | None, None)
+        self._random_states = random.getstate(), np.random.get_state()
+
+    def seat(self, seats: list[Seat]) -> None:
+        self._send((self._solver, seats))
+
+    def reply(self, seconds: float = math.inf) -> Answer | None:
+        return self._reply
+
+    def close(self) -> None:
+        """Undoes the seeding, which would otherwise repeat in every epoch of a training script."""
+        random.setstate(self._random_states[0])
+        np.random.set_state(self._random_states[1])
+
+    def _send(self, message: Any) -> None:
+        self._reply = self._agents(message)
 
 
 class _Question(NamedTuple):

@@ -7,6 +7,9 @@ from cnsolve._search.result import SearchResult
 from cnsolve._support.errors import OptionError
 from cnsolve._support.stopping import Limit
 
+ENGINE_VERSION = 1
+"""Datasets with budgeted labels record it. Raise it with any change to what a budget proves."""
+
 
 class Goal(Enum):
     """What the caller wants to know about a position."""

@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from cnsolve._analysis import Analysis
 from cnsolve._depth.results import Estimate
-from cnsolve._depth.values import WIN, expected, is_decided, reported, score_bounds
+from cnsolve._depth.values import WIN, expected, expected_within, is_decided, reported, score_bounds
 from cnsolve._game.position import Position
 from cnsolve._game.scores import plies_to_end, win_score
 from cnsolve._heuristics.heuristic import Heuristic
@@ -75,9 +76,9 @@ class SearchResult:
         ranks = {each: (outcomes.get(each), estimate.values[each]) for each in self.contenders}
         return tuple(column for column in ranks if ranks[column] == max(ranks.values()))
 
-    @property
+    @cached_property
     def _move_expected(self) -> dict[int, float]:
-        """For each column that has one, the expected outcome. It never contradicts a bound."""
+        """For each column that has one, the expected outcome. Read it once the search is over."""
         geometry, estimate = self._position.geometry, self._estimate
         guesses = np.full(geometry.width, np.nan)
         if estimate:
@@ -94,7 +95,8 @@ class SearchResult:
 
     def add_estimate(self, estimate: Estimate, seconds: float) -> None:
         if not estimate.best_only:
-            self._narrow(*score_bounds(estimate.values, estimate.depth, self.empty_cells))
+            bounds = score_bounds(estimate.values, estimate.depth, self.empty_cells)
+            self._narrow(*bounds.T.tolist())
         self._estimate = estimate
         self.nodes, self.seconds = self.nodes + estimate.nodes, self.seconds + seconds
 
@@ -159,8 +161,5 @@ class SearchResult:
 
 
 def _within(guess: float, lower: int, upper: int) -> float | None:
-    """The expected outcome nearest to a guess, given bounds on the score."""
-    worst, best = ((bound > 0) - (bound < 0) for bound in (int(lower), int(upper)))
-    if worst == best:
-        return float(worst)
-    return None if math.isnan(guess) else float(min(max(guess, worst), best))
+    outcome = float(expected_within(guess, (lower, upper)))
+    return None if math.isnan(outcome) else outcome

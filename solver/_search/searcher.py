@@ -11,10 +11,11 @@ from cnsolve._game.position import Position
 from cnsolve._game.rules import Boards
 from cnsolve._game.scores import Scores
 from cnsolve._heuristics.heuristic import Heuristic
+from cnsolve._search.batch import Batch
 from cnsolve._search.policy import Goal, needs_estimate, proof_share
 from cnsolve._search.result import SearchResult
 from cnsolve._support.progress import Progress
-from cnsolve._support.stopping import Limit
+from cnsolve._support.stopping import Limit, Stop
 
 if TYPE_CHECKING:
     from cnsolve._depth.engine import DepthEngine
@@ -27,7 +28,7 @@ class Searcher:
     def __init__(
         self, geometry: Geometry, threads: int, memory: int, book: bool | str | os.PathLike[str]
     ) -> None:
-        self.geometry = geometry
+        self.geometry, self._threads = geometry, threads
         self._settings, self._book = (geometry, threads, memory), book
         self._lock = threading.Lock()
         self._exact_engine: ExactEngine | None = None
@@ -90,14 +91,17 @@ class Searcher:
         return self._exact.bounds(boards, limit, by_move=by_move, weak=weak, progress=progress)
 
     def value_boards(
-        self,
-        boards: Boards,
-        depth: int,
-        heuristic: Heuristic,
-        progress: Progress | None,
-        cancel: threading.Event | None,
+        self, boards: Boards, limit: Limit, heuristic: Heuristic, progress: Progress | None
     ) -> MoveValues:
-        return self._depth.move_values(boards, depth, heuristic, progress, cancel)
+        """The limit has a depth, and may have nodes for each board's proofs."""
+        assert limit.depth is not None
+        prover = self._exact if limit.nodes and self.geometry.fits_exact_engine else None
+        if prover:
+            prover.prepare()
+        self._depth.prepare(heuristic)
+        batch, stop = Batch(self.geometry, boards, limit.depth, heuristic), Stop(None, limit.cancel)
+        batch.search(self._depth, prover, limit.nodes or 0, self._threads, stop, progress)
+        return batch.results()
 
     def evaluate(self, position: Position, heuristic: Heuristic, viewer: int) -> float:
         return self._depth.evaluate(position, heuristic, viewer)

@@ -1,6 +1,8 @@
 """Every limit on input. docs/limits.md states them for users."""
 
+import operator
 from numbers import Integral, Real
+from typing import Any
 
 from cnsolve._support.errors import OptionError
 
@@ -30,6 +32,14 @@ MAX_REQUEST_SECONDS = 30
 MAX_SERVED_SEARCHES = 2
 MAX_SERVED_GEOMETRIES = 3
 MAX_SERVED_CONNECTIONS = 64
+
+
+def as_index(value: Any) -> int | None:
+    """What Python would index a list by, such as an integer of numpy's or PyTorch's."""
+    try:
+        return operator.index(value)
+    except TypeError:
+        return None
 
 
 def whole_number(name: str, value: object, lowest: int, highest: int | None = None) -> int:

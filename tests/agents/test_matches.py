@@ -1,11 +1,23 @@
 import json
+import random
 import runpy
+import threading
 
+import numpy as np
 import pytest
 from support import ROOT
 from typer.testing import CliRunner
 
-from cnsolve import GameRecord, Geometry, OptionError, Pairing, Position, play_match
+from cnsolve import (
+    GameRecord,
+    Geometry,
+    OptionError,
+    Pairing,
+    Position,
+    elo_ratings,
+    make_agent,
+    play_match,
+)
 from cnsolve.cli._app import app
 from cnsolve.cli._commands.match import _HEADINGS, _row
 from cnsolve.cli._output.tables import markdown_table, plain_table
@@ -125,10 +137,10 @@ def test_bad_matches_are_refused(agents, options, message):
 
 def test_tables():
     winners = ["a"] * 80 + [None] * 2 + ["b"] * 18
-    games = tuple(GameRecord(first="a", moves=(), winner=winner) for winner in winners)
+    games = tuple(GameRecord(first="a", moves=(n,), winner=each) for n, each in enumerate(winners))
     pairing = Pairing(a="a|*b*\x1b", b="rules", games=games, a_ms_per_move=1.234, b_ms_per_move=0.5)
     assert pairing.a_rate_interval == pytest.approx((0.7222, 0.8749), abs=1e-4)
-    cells = ["rules", "80", "18", "2", "81.0%", "72.2-87.5%", "1.23", "0.50"]
+    cells = ["rules", "80", "18", "2", "81.0%", "72.2-87.5%", "100", "1.23", "0.50"]
     assert plain_table([_HEADINGS, _row(pairing)], 2).splitlines()[1].split() == [
         r"a|*b*\x1b",
         *cells,
@@ -137,6 +149,76 @@ def test_tables():
         r"a\|\*b\*\\x1b",
         *cells,
     ]
+
+
+def pairing_of(winners, a="a", b="b", repeats=1, **others):
+    games = [GameRecord(first="a", moves=(n,), winner=each) for n, each in enumerate(winners)]
+    return Pairing(
+        a=a, b=b, games=tuple(games * repeats), a_ms_per_move=0, b_ms_per_move=0, **others
+    )
+
+
+def test_repeated_games_do_not_narrow_the_interval():
+    once, often = (pairing_of("aaab" * 3, repeats=each) for each in (1, 50))
+    assert (often.distinct_games, often.a_rate_interval) == (12, once.a_rate_interval)
+    assert pairing_of("aaab" * 6, opening_plies=2).a_rate_interval == once.a_rate_interval
+
+
+def test_a_match_warns_when_most_games_repeat(caplog):
+    agents = [lambda position: position.legal_moves[0], lambda position: position.legal_moves[-1]]
+    assert play_match(agents, games=20, opening_plies=4)[0].distinct_games == 20
+    assert "differ" not in caplog.text
+    assert play_match(agents, games=20)[0].distinct_games == 2
+    assert "only 2 of the 20 games between <lambda> 1 and <lambda> 2 differ" in caplog.text
+
+
+def test_ratings_recover_the_strengths_that_made_the_games():
+    strengths, rng, covered = {"x": 300, "y": -50, "z": -250}, random.Random(0), []
+    for _ in range(40):
+        pairings = []
+        for a, b in "xy", "xz", "yz":
+            chance = 1 / (1 + 10 ** ((strengths[b] - strengths[a]) / 400))
+            pairings.append(pairing_of(rng.choices("ab", [chance, 1 - chance], k=400), a, b))
+        ratings = elo_ratings(pairings)
+        assert [each.name for each in ratings] == ["x", "y", "z"]
+        covered += [each.interval[0] < strengths[each.name] < each.interval[1] for each in ratings]
+    assert 0.88 < np.mean(covered) < 1
+
+
+def test_an_agent_that_never_lost_has_a_finite_rating():
+    best, *_ = elo_ratings([pairing_of("a" * 1000, a, b) for a, b in ("xy", "xz", "yz")])
+    assert best.name == "x" and 0 < best.interval[0] < best.elo < 2000
+
+
+def test_ratings_are_shown_for_three_agents():
+    assert json.loads(match("random", "rules", "--games", 2, "--json").stdout)["ratings"] is None
+    lines = match("random", "rules", "minimax", "--games", 20).stdout.splitlines()
+    assert [line.split()[0] for line in lines[-4:]] == ["Agent", "minimax", "rules", "random"]
+
+
+class Column:
+    """As a tensor is: it has `__index__`, but is no Integral."""
+
+    def __init__(self, column):
+        self.column = column
+
+    def __index__(self):
+        return self.column
+
+
+def test_functions_and_objects_play_on_the_calling_thread(bots):
+    def dice(position):
+        threads.add(threading.current_thread())
+        return Column(random.choice(position.legal_moves))
+
+    threads, state = set(), random.getstate()
+    [given] = play_match([dice, "rules"], games=10)
+    assert threads == {threading.current_thread()} and random.getstate() == state
+    [named] = play_match([f"{bots}:dice", "rules"], games=10, threads=1)
+    assert (given.a, given.games) == ("dice", named.games)
+    [pairing] = play_match([make_agent("rules"), lambda _: 1.0], games=1)
+    assert pairing.games[0].forfeit == "it returned a float, not a column"
+    assert Position().play(Column(3)) == Position.parse("4")
 
 
 @pytest.mark.long

@@ -35,6 +35,13 @@ def test_label_gives_the_same_labels_with_one_solver_a_worker(client, one_file, 
     assert max(hits for hits, _ in caches) > 1
 
 
+def test_budgeted_labels_are_the_same_on_a_cluster(client, tmp_path):
+    options = {"plies": "10:30", "nodes": 500, "depth": 2}
+    here = generate(tmp_path / "here", 200, **options)
+    there = generate(tmp_path / "there", 200, scheduler=client.scheduler.address, **options)
+    assert str(read_table(here).to_pydict()) == str(read_table(there).to_pydict())
+
+
 def test_a_book_is_built_by_the_workers(client, tmp_path, monkeypatch):
     monkeypatch.setattr(Solver, "bound_boards", lambda *_, **__: pytest.fail("it solved here"))
     arguments = ["book", "build", str(tmp_path / "a"), "--board=5x4", "--plies=5"]

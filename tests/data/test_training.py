@@ -1,12 +1,15 @@
 import os
 import random
 import runpy
+import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from data_support import read_rows, read_table
-from support import ROOT
+from support import ROOT, run_cnsolve
 
 from cnsolve import OptionError, Position, PositionError, Solver, data
 
@@ -46,6 +49,27 @@ def test_shuffling_depends_on_the_seed_and_loses_no_row(folder):
     )
     assert first == again != other
     assert sorted(first) == sorted(other) == sorted(read_table(folder)["moves"].to_pylist())
+
+
+@pytest.mark.parametrize("split", [None, "train", "test"])
+@pytest.mark.parametrize("count", [1, 2, 7])
+def test_shards_share_out_every_row_once(folder, tmp_path, split, count):
+    pq.write_table(read_table(folder), tmp_path / "one.parquet", row_group_size=450)
+    expected = sorted(row["moves"] for row in read_rows(folder) if split in (None, row["split"]))
+    for dataset in folder, data.Dataset(tmp_path / "one.parquet"):
+        options = {"columns": ["moves"], "split": split, "shuffle": True}
+        shards = [
+            joined(dataset.batches(64, shard=(index, count), seed=index, **options), "moves")
+            for index in range(count)
+        ]
+        assert sorted(np.concatenate(shards)) == expected
+        assert np.ptp([len(each) for each in shards]) <= 1
+
+
+@pytest.mark.parametrize("shard", [(2, 2), (0, 0), (-1, 2), 3, (1, 2, 3)])
+def test_a_shard_that_does_not_exist_is_refused(one_file, shard):
+    with pytest.raises(OptionError, match="`shard`"):
+        one_file.batches(shard=shard)
 
 
 def random_games(count=5):
@@ -156,18 +180,21 @@ def documented_line(library):
         ("Hugging Face", "datasets", "datasets", lambda found: sum(found.num_rows.values())),
     ],
 )
+@pytest.mark.parametrize("has_card", [False, True])
 def test_a_folder_opens_with_the_documented_line(
-    folder, tmp_path, monkeypatch, library, module, alias, count
+    folder, tmp_path, monkeypatch, library, module, alias, count, has_card
 ):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HOME", os.fspath(tmp_path))
-    monkeypatch.chdir(folder.path.parent)
-    line = documented_line(library).replace("games", folder.path.name)
+    monkeypatch.chdir(tmp_path)
+    games, line = shutil.copytree(folder.path, tmp_path / "games"), documented_line(library)
+    if has_card:
+        (games / "README.md").write_text(run_cnsolve("inspect", games, "--card").stdout)
     assert count(eval(line, {alias: pytest.importorskip(module)})) == 2000
 
 
 @pytest.mark.interop
-@pytest.mark.parametrize("options", [{}, {"depth": 2}])
+@pytest.mark.parametrize("options", [{}, {"depth": 2}, {"nodes": 5, "depth": 1}])
 def test_a_file_saved_again_by_pandas_verifies(tmp_path, options):
     pandas = pytest.importorskip("pandas")
     dataset = data.generate(tmp_path / "ours.parquet", 30, plies="30:36", **options)
@@ -178,6 +205,19 @@ def test_a_file_saved_again_by_pandas_verifies(tmp_path, options):
 
 def test_the_example_trains_a_model_that_beats_random_play(tmp_path):
     example = runpy.run_path(ROOT / "examples" / "train.py")
-    overall = example["train_and_grade"](tmp_path / "games", rows=20_000, epochs=5, plies="26:36")
-    assert overall.best_move > overall.random_best_move + 0.05
-    assert overall.illegal == 0
+    grade, pairing = example["train_and_test"](tmp_path / "games", 20_000, epochs=5, plies="26:36")
+    assert grade.overall.intervals["best_move"][0] > grade.overall.random_best_move + 0.03
+    assert grade.overall.illegal == 0 and grade.overall.value_mse is not None
+    assert not any(game.forfeit for game in pairing.games)
+
+
+@pytest.mark.interop
+def test_the_pytorch_example_learns_to_beat_random_play(tmp_path):
+    pytest.importorskip("torch")
+    script = ROOT / "examples" / "train_pytorch.py"
+    done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    lines = [line.removeprefix("Elo of ").split() for line in done.stdout.splitlines()]
+    figures = {name: float(figure) for name, figure, *_ in lines}
+    assert figures["best_move"] > figures["random_best_move"] + 0.15
+    assert figures["Network"] > figures["random"] + 200

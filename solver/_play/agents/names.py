@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from cnsolve._heuristics.catalogue import DEFAULT_HEURISTIC, heuristic_named
-from cnsolve._play.agents.protocol import Agent, BaseAgent
+from cnsolve._play.agents.protocol import Agent, AnyAgent, BaseAgent
 from cnsolve._play.agents.searching import SearchingAgent
 from cnsolve._play.agents.simple import RandomAgent, RulesAgent
 from cnsolve._play.agents.users import CheckedAgent, users_agent, users_code
@@ -48,6 +48,8 @@ class AgentSpec:
     kind: str
     options: tuple[tuple[str, Any], ...]
     """All of the kind's options, defaults included."""
+    code: object = None
+    """The user's function or object itself, if that was given and not its name."""
 
     @property
     def time(self) -> float | None:
@@ -66,7 +68,7 @@ class AgentSpec:
         """The agent itself. If it searches, it shares this solver's table and threads."""
         seed = None if seed is None else whole_number("`seed`", seed, 0)
         if self.is_users_code:
-            return CheckedAgent(users_agent(**dict(self.options), seed=seed))
+            return CheckedAgent(users_agent(self._users_code(), str(self), seed))
         if self.searches:
             return SearchingAgent(Random(seed), solver, **dict(self.options))
         return _SIMPLE_AGENTS[self.kind](Random(seed))
@@ -74,12 +76,17 @@ class AgentSpec:
     def prepare(self, solver: Solver) -> None:
         """Imports the user's code, or compiles what the built-in agent needs."""
         if self.is_users_code:
-            users_code(**dict(self.options))
+            self._users_code()
         else:
             self.build(0, solver).prepare()
 
+    def _users_code(self) -> object:
+        return users_code(**dict(self.options)) if self.code is None else self.code
+
     def __str__(self) -> str:
         """The name in full, the same however it was written."""
+        if self.code is not None:
+            return str(getattr(self.code, "__name__", type(self.code).__name__))
         if self.is_users_code:
             return ":".join([self.kind, *(value for _, value in self.options)])
         options = ",".join(f"{option}={value}" for option, value in self.options)
@@ -90,6 +97,14 @@ def make_agent(name: str, *, seed: int | None = None) -> Agent:
     """The agent of a name such as `rules` or `minimax:depth=6`. It plays on any geometry."""
     agent = parse_agent(name).build(seed)
     return agent.agent if isinstance(agent, CheckedAgent) else agent
+
+
+def agent_spec(agent: AnyAgent) -> AgentSpec:
+    if isinstance(agent, str):
+        return parse_agent(agent)
+    if not isinstance(agent, Agent) and not callable(agent):
+        raise OptionError(f"an agent is a name, a function or an object with choose, not {agent!r}")
+    return AgentSpec(_USERS_KIND, (), agent)
 
 
 def parse_agent(name: str) -> AgentSpec:

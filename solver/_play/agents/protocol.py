@@ -1,7 +1,8 @@
 """What every agent is."""
 
 from abc import ABC, abstractmethod
-from typing import Protocol, runtime_checkable
+from collections.abc import Callable
+from typing import Protocol, SupportsIndex, runtime_checkable
 
 from cnsolve._game.position import Position
 from cnsolve._support.errors import PositionError
@@ -13,6 +14,10 @@ class Agent(Protocol):
     def choose(self, position: Position) -> int:
         """The 0-based column to play in an unfinished position."""
         ...
+
+
+AnyAgent = str | Agent | type[Agent] | Callable[[Position], SupportsIndex]
+"""A name, an object with `choose`, a class of such objects, or a function."""
 
 
 class BaseAgent(ABC):

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
-from numbers import Integral
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -15,6 +14,7 @@ from typing import Any
 from cnsolve._game.position import Position
 from cnsolve._play.agents.protocol import Agent, BaseAgent
 from cnsolve._support.errors import AgentError, IllegalMoveError, OptionError
+from cnsolve._support.limits import as_index
 from cnsolve._support.stopping import Limit
 
 
@@ -26,43 +26,43 @@ class CheckedAgent(BaseAgent):
 
     def _choose(self, position: Position, limit: Limit) -> int:
         try:
-            column: object = self.agent.choose(position)
+            answer: object = self.agent.choose(position)
+            column = as_index(answer)
         except (Exception, SystemExit) as error:
             raise AgentError(str(position), f"it raised {_described(error)}") from error
-        if not isinstance(column, Integral) or isinstance(column, bool):
-            reason = f"it returned a {type(column).__name__}, not a column"
-        elif int(column) not in position.legal_moves:
+        if column is None or isinstance(answer, bool):
+            reason = f"it returned a {type(answer).__name__}, not a column"
+        elif column not in position.legal_moves:
             reason = f"it returned {column}, but could play only {list(position.legal_moves)}"
         else:
-            return int(column)
+            return column
         raise IllegalMoveError(str(position), reason)
 
 
 def users_code(module: str, name: str) -> Any:
     """Imports the function, object or class that the name stands for."""
-    with _loading(module, name):
+    with _loading(f"python:{module}:{name}"):
         return getattr(_imported(module), name)
 
 
-def users_agent(module: str, name: str, seed: int | None) -> Agent:
+def users_agent(code: Any, name: str, seed: int | None) -> Agent:
     """A class is called to make the agent, with `seed` if it takes that."""
-    found = users_code(module, name)
-    if isinstance(found, type):
-        with _loading(module, name):
-            found = found(seed=seed) if "seed" in inspect.signature(found).parameters else found()
-    if isinstance(found, Agent):
-        return found
-    if callable(found):
-        return SimpleNamespace(choose=found)
-    raise OptionError(f"python:{module}:{name} is not a function, and has no method choose")
+    if isinstance(code, type):
+        with _loading(name):
+            code = code(seed=seed) if "seed" in inspect.signature(code).parameters else code()
+    if isinstance(code, Agent):
+        return code
+    if callable(code):
+        return SimpleNamespace(choose=code)
+    raise OptionError(f"{name} is not a function, and has no method choose")
 
 
 @contextmanager
-def _loading(module: str, name: str) -> Iterator[None]:
+def _loading(name: str) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        raise OptionError(f"cannot load python:{module}:{name}: {_described(error)}") from error
+        raise OptionError(f"cannot load {name}: {_described(error)}") from error
 
 
 def _described(error: BaseException) -> str:

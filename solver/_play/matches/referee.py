@@ -12,13 +12,14 @@ from typing import NamedTuple, cast
 
 from cnsolve._game.geometry import STANDARD, Geometry
 from cnsolve._game.position import Position
-from cnsolve._play.agents.names import AgentSpec, parse_agent
-from cnsolve._play.host import Answer, Host, HostEndedError, Seat
+from cnsolve._play.agents.names import AgentSpec, agent_spec
+from cnsolve._play.agents.protocol import AnyAgent
+from cnsolve._play.host import Answer, Host, HostEndedError, LocalHost, Seat
 from cnsolve._play.matches.results import GameRecord, Pairing
 from cnsolve._solver import Solver
 from cnsolve._support.errors import AgentError, OptionError
 from cnsolve._support.limits import MAX_MATCH_GAMES, MIN_MEMORY, positive_seconds, whole_number
-from cnsolve._support.progress import Progress
+from cnsolve._support.progress import Progress, notices, unreported
 from cnsolve._support.resources import memory_budget, thread_count
 from cnsolve._support.stopping import Stop
 from cnsolve._support.threads import run_workers
@@ -29,7 +30,7 @@ _GRACE_SECONDS = 0.5
 
 
 def play_match(
-    agents: Sequence[str],
+    agents: Sequence[AnyAgent],
     geometry: Geometry = STANDARD,
     *,
     games: int = 100,
@@ -41,17 +42,19 @@ def play_match(
     book: bool | str | os.PathLike[str] = True,
     progress: Progress | None = None,
 ) -> list[Pairing]:
-    """Plays `games` games between every two of the named agents, who take turns to move first.
+    """Plays `games` games between every two of the agents, who take turns to move first.
 
     An illegal move, an exception or a move that takes over `move_time` seconds forfeits a game.
+    If an agent is not a name but a function or an object, all games are played on this thread.
     """
     if isinstance(agents, str) or len(agents) < 2:
         raise OptionError("a match needs at least two agents")
-    specs = [parse_agent(name) for name in agents]
+    specs = [agent_spec(agent) for agent in agents]
+    is_local = any(spec.code is not None for spec in specs)
     pairs = list(itertools.combinations(range(len(agents)), 2))
     games = whole_number("`games`", games, 1, MAX_MATCH_GAMES // len(pairs))
     total = games * len(pairs)
-    workers = min(thread_count(threads), total)
+    workers = min(thread_count(threads), 1 if is_local else total)
     share = max(MIN_MEMORY, memory_budget(memory) // workers)
     solver = Solver(geometry, threads=1, memory=share, book=book)
     referee = _Referee(
@@ -66,24 +69,57 @@ def play_match(
 
     played: dict[int, _Played] = {}
     numbers, stop = itertools.count(), Stop()
-    hosts = [Host(solver) for _ in range(workers)]
+    hosts = [(LocalHost if is_local else Host)(solver) for _ in range(workers)]
+
+    def tick() -> None:
+        (progress or unreported)(len(played), total)
 
     def work(worker: int) -> None:
         _seat(hosts[worker], [Seat(spec, 0) for spec in specs])  # A bad agent is refused at once.
         while (number := next(numbers)) < total and not stop.is_set():
             a, b = pairs[number // games]
             played[number] = referee.play(hosts[worker], specs[a], specs[b], number % games)
+            if is_local:
+                tick()
 
-    on_tick = (lambda: progress(len(played), total)) if progress else None
     with ExitStack() as cleanup:
         for host in hosts:
             cleanup.callback(host.close)
-        run_workers(work, workers, stop, on_tick)
+        if is_local:
+            work(0)
+        else:
+            run_workers(work, workers, stop, tick)
 
-    return [
-        _pairing(agents[a], agents[b], [played[index * games + game] for game in range(games)])
-        for index, (a, b) in enumerate(pairs)
+    names, in_order = _names(agents, specs), (played[number] for number in range(total))
+    pairings = [
+        referee.pairing(names[a], names[b], list(itertools.islice(in_order, games)))
+        for a, b in pairs
     ]
+    for pairing in pairings:
+        _warn_of_repeats(pairing)
+    return pairings
+
+
+def _names(agents: Sequence[AnyAgent], specs: list[AgentSpec]) -> list[str]:
+    """Functions and objects of the same name, such as two lambdas, are numbered by their place."""
+    names = [
+        each if isinstance(each, str) else str(spec)
+        for each, spec in zip(agents, specs, strict=True)
+    ]
+    return [
+        f"{name} {place}" if spec.code is not None and names.count(name) > 1 else name
+        for place, (name, spec) in enumerate(zip(names, specs, strict=True), 1)
+    ]
+
+
+def _warn_of_repeats(pairing: Pairing) -> None:
+    if 2 * pairing.distinct_games < len(pairing.games):
+        notices.warning(
+            "only %d of the %d games between %s and %s differ, so the rate says little; "
+            "`opening_plies=%d` would vary them",
+            *(pairing.distinct_games, len(pairing.games), pairing.a, pairing.b),
+            max(4, pairing.opening_plies + 2),
+        )
 
 
 class _Played(NamedTuple):
@@ -123,6 +159,20 @@ class _Referee:
         )
         return _Played(record, seconds, turns)
 
+    def pairing(self, a: str, b: str, played: list[_Played]) -> Pairing:
+        def ms_per_move(side: str) -> float:
+            turns = sum(game.turns[side] for game in played)
+            return 1000 * sum(game.seconds[side] for game in played) / max(1, turns)
+
+        return Pairing(
+            a=a,
+            b=b,
+            games=tuple(game.record for game in played),
+            a_ms_per_move=ms_per_move("a"),
+            b_ms_per_move=ms_per_move("b"),
+            opening_plies=self.opening_plies,
+        )
+
     def _opening(self, random: Random) -> Position:
         """Random moves that leave no win in one. It stops early if there is no such move."""
         position = Position(self.geometry)
@@ -158,17 +208,3 @@ def _seat(host: Host, seats: list[Seat]) -> None:
 def _is_quiet(position: Position) -> bool:
     replies = (position.play(column) for column in position.legal_moves)
     return not position.is_over and not any(reply.winner for reply in replies)
-
-
-def _pairing(a: str, b: str, played: list[_Played]) -> Pairing:
-    def ms_per_move(side: str) -> float:
-        turns = sum(game.turns[side] for game in played)
-        return 1000 * sum(game.seconds[side] for game in played) / max(1, turns)
-
-    return Pairing(
-        a=a,
-        b=b,
-        games=tuple(game.record for game in played),
-        a_ms_per_move=ms_per_move("a"),
-        b_ms_per_move=ms_per_move("b"),
-    )

@@ -1,9 +1,8 @@
 """The record of a match."""
 
-import math
 from dataclasses import dataclass
 
-_Z_95 = 1.959964
+from cnsolve._support.statistics import share_interval
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +26,8 @@ class Pairing:
     games: tuple[GameRecord, ...]
     a_ms_per_move: float
     b_ms_per_move: float
+    opening_plies: int = 0
+    """If above 0, each two games began with one random opening, played from both sides."""
 
     @property
     def a_wins(self) -> int:
@@ -46,9 +47,21 @@ class Pairing:
         return (self.a_wins + self.draws / 2) / len(self.games)
 
     @property
+    def distinct_games(self) -> int:
+        """Games are the same if the same side began, and they have the same moves and winner."""
+        return len(set(map(_course, self.games)))
+
+    @property
     def a_rate_interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval for `a_rate`. Draws make it wider than it need be."""
-        rate, weight = self.a_rate, _Z_95**2 / len(self.games)
-        centre = (rate + weight / 2) / (1 + weight)
-        spread = math.sqrt(weight * rate * (1 - rate) + weight**2 / 4) / (1 + weight)
-        return max(0.0, min(rate, centre - spread)), min(1.0, max(rate, centre + spread))
+        """Wilson's 95% interval, in which a repeated game or pair of games counts once."""
+        return share_interval(self.a_rate, independent_samples(self))
+
+
+def independent_samples(pairing: Pairing) -> int:
+    """Its distinct games or, since two games from one opening share its luck, distinct pairs."""
+    courses, size = list(map(_course, pairing.games)), 2 if pairing.opening_plies else 1
+    return len({tuple(courses[start : start + size]) for start in range(0, len(courses), size)})
+
+
+def _course(game: GameRecord) -> tuple[object, ...]:
+    return game.first, game.moves, game.winner

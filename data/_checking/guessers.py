@@ -1,7 +1,7 @@
-"""Where the moves to grade come from: an agent, or predictions matched to the dataset's rows."""
+"""What is graded: an agent, a model, or predictions matched to the dataset's rows."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -12,39 +12,57 @@ from cnsolve._game.keys import Keys, keys_of
 from cnsolve._game.position import Position, trusted_position
 from cnsolve._game.rules import Boards
 from cnsolve._play.agents.protocol import BaseAgent
-from cnsolve._support.errors import AgentError, DatasetError, IllegalMoveError
+from cnsolve._support.errors import AgentError, DatasetError, IllegalMoveError, OptionError
 from cnsolve._support.progress import notices
-from cnsolve.data._reading.predictions import NO_COLUMN, Moves, Predictions
+from cnsolve.data._reading.guesses import (
+    NO_COLUMN,
+    Guesses,
+    Predictions,
+    array_predictions,
+    array_values,
+)
 from cnsolve.data._storage.move_strings import read_move_strings
+
+Model = Callable[[Boards], Any]
+
+_MODEL_BATCH_ROWS = 1024
 
 
 class Rows(NamedTuple):
     boards: Boards
     move_strings: pa.Array
     """Null where the dataset has none."""
-    in_play: NDArray[np.bool_]
+    graded: NDArray[np.bool_]
     tick: Callable[[int], None]
     """Reports how many of these rows are done."""
 
 
-class MoveSource(Protocol):
-    def moves(self, rows: Rows) -> Moves:
-        """A column for each row, of which only those `in_play` count."""
+class Guesser(Protocol):
+    def guesses(self, rows: Rows) -> Guesses:
+        """For the rows that are `graded`."""
 
     def finish(self, saw_all_rows: bool) -> None:
         """Raises an error if the predictions were not for these rows."""
 
 
-class AgentMoves:
+def guesser_of(predictions: Predictions, geometry: Geometry) -> Guesser:
+    if not predictions.guesses.rows:
+        raise DatasetError(f"{predictions.name}: there are no rows")
+    if predictions.keys is None:
+        return _InOrder(predictions)
+    return _ByPosition(predictions, predictions.keys, geometry)
+
+
+class AgentGuesser:
     def __init__(self, agent: BaseAgent, geometry: Geometry) -> None:
         self._agent = agent
         self._geometry = geometry
 
-    def moves(self, rows: Rows) -> Moves:
+    def guesses(self, rows: Rows) -> Guesses:
         geometry, moves = self._geometry, np.full(len(rows.boards), NO_COLUMN, np.int8)
         reached, is_read = read_move_strings(geometry, rows.move_strings)
         has_history = is_read & (reached == rows.boards).all(axis=1)
-        for row in np.flatnonzero(rows.in_play).tolist():
+        for row in np.flatnonzero(rows.graded).tolist():
             if has_history[row]:
                 position = Position.parse(str(rows.move_strings[row]), geometry)
             else:
@@ -56,24 +74,54 @@ class AgentMoves:
             except AgentError as error:
                 raise DatasetError(str(error)) from error
             rows.tick(row + 1)
-        return moves
+        return Guesses(moves[rows.graded])
 
     def finish(self, saw_all_rows: bool) -> None:
         pass
 
 
-class PredictionsInOrder:
+class ModelGuesser:
+    def __init__(self, model: Model, geometry: Geometry) -> None:
+        if not callable(model):
+            raise OptionError(f"`model` is a function of a batch of boards, not {model!r}")
+        self._model = model
+        self._geometry = geometry
+
+    def guesses(self, rows: Rows) -> Guesses:
+        graded, batches = np.flatnonzero(rows.graded), []
+        for start in range(0, len(graded), _MODEL_BATCH_ROWS):
+            batch = graded[start : start + _MODEL_BATCH_ROWS]
+            batches.append(self._answer(rows.boards[batch]))
+            rows.tick(int(batch[-1]) + 1)
+        return Guesses.joined(batches)
+
+    def finish(self, saw_all_rows: bool) -> None:
+        pass
+
+    def _answer(self, boards: Boards) -> Guesses:
+        answer = self._model(boards)
+        is_pair = isinstance(answer, tuple | list) and len(answer) == 2
+        logits, values = answer if is_pair and len(np.shape(answer[0])) == 2 else (answer, None)
+        parts = [array_predictions(self._geometry, logits, "the model's logits")]
+        parts += [] if values is None else [array_values(values, "the model's values")]
+        for name, guesses, _ in parts:
+            if guesses.rows != len(boards):
+                raise DatasetError(f"{name} have {guesses.rows:,} rows for {len(boards):,} boards")
+        return Guesses.merged(part.guesses for part in parts)
+
+
+class _InOrder:
     def __init__(self, predictions: Predictions) -> None:
         self._predictions = predictions
         self._rows = 0
 
-    def moves(self, rows: Rows) -> Moves:
-        given = self._predictions.moves[self._rows :][: len(rows.boards)]
+    def guesses(self, rows: Rows) -> Guesses:
+        given, wanted = self._predictions.guesses, self._rows + np.flatnonzero(rows.graded)
         self._rows += len(rows.boards)
-        return np.pad(given, (0, len(rows.boards) - len(given)))  # `finish` refuses too few.
+        return given.take(wanted.clip(max=given.rows - 1))  # `finish` refuses too few.
 
     def finish(self, saw_all_rows: bool) -> None:
-        given = len(self._predictions.moves)
+        given = self._predictions.guesses.rows
         if given < self._rows or (saw_all_rows and given > self._rows):
             raise DatasetError(
                 f"{self._predictions.name}: {given:,} predictions for {self._rows:,} rows; "
@@ -81,28 +129,27 @@ class PredictionsInOrder:
             )
 
 
-class PredictionsByPosition:
+class _ByPosition:
     def __init__(self, predictions: Predictions, keys: Keys, geometry: Geometry) -> None:
         self._name = predictions.name
         self._geometry = geometry
         self._keys, first, group = np.unique(
             _sortable(keys), return_index=True, return_inverse=True
         )
-        self._moves = predictions.moves[first]
+        self._guesses = predictions.guesses.take(first)
         self._used = np.zeros(len(first), np.bool_)
-        if len(first) == 0:
-            raise DatasetError(f"{self._name} has no rows")
-        for row in np.flatnonzero(self._moves[group] != predictions.moves)[:1]:
+        moves = predictions.guesses.moves
+        for row in [] if moves is None else np.flatnonzero(moves[first][group] != moves)[:1]:
             raise DatasetError(
                 f"{self._name}: predictions {first[group[row]] + 1} and {row + 1} "
                 "are different moves for one position"
             )
 
-    def moves(self, rows: Rows) -> Moves:
+    def guesses(self, rows: Rows) -> Guesses:
         keys = _sortable(keys_of(self._geometry, rows.boards, mirror_invariant=False))
         nearest = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
         is_there = self._keys[nearest] == keys
-        for row in np.flatnonzero(rows.in_play & ~is_there)[:1]:
+        for row in np.flatnonzero(rows.graded & ~is_there)[:1]:
             moves = rows.move_strings[row].as_py()
             position = moves or Position.from_board(rows.boards[row], self._geometry)
             raise DatasetError(
@@ -110,7 +157,7 @@ class PredictionsByPosition:
                 "to grade one split only, use `split`"
             )
         self._used[nearest[is_there]] = True
-        return np.asarray(self._moves[nearest])
+        return self._guesses.take(nearest[rows.graded])
 
     def finish(self, saw_all_rows: bool) -> None:
         if saw_all_rows and (spare := int((~self._used).sum())):

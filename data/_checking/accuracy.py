@@ -1,0 +1,91 @@
+"""The figures of a grade: the means of the rows' marks, each with its interval."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cnsolve._jit.records import Floats, Int64s
+from cnsolve._support.statistics import Interval, normal_interval, share_interval
+from cnsolve.data._checking.marks import Marks
+
+_NOT_SHARES = ("score_lost", "cross_entropy", "value_mse")
+_BUNDLES = 251
+"""Games are added up in this many bundles, whose spread shows how alike a game's rows are."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Accuracy:
+    """Means over `rows`. A figure is None if the labels or the predictions cannot give it."""
+
+    rows: int
+    best_move: float | None
+    """The share of moves that are among those with the best score."""
+    keeps_outcome: float | None
+    """The move keeps a win or a draw. In a lost position, every legal move keeps the outcome."""
+    illegal: float | None
+    random_best_move: float | None
+    random_keeps_outcome: float | None
+    score_lost: float | None = None
+    """The best score less that of the move."""
+    cross_entropy: float | None = None
+    """In nats, of the predicted probabilities against `policy`."""
+    best_mass: float | None = None
+    """The probability given to the best moves together."""
+    outcome_accuracy: float | None = None
+    """The share of values that are nearer to the outcome than to the other two of -1, 0 and 1."""
+    value_mse: float | None = None
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict, hash=False)
+    """The 95% interval of each figure, by its name."""
+
+
+class Tally:
+    """The marks of rows that fall into numbered groups, such as their plies."""
+
+    def __init__(self, groups: int) -> None:
+        self._rows = np.zeros((groups, _BUNDLES))
+        self._sums: Marks = defaultdict(lambda: np.zeros_like(self._rows))
+        self._squares: Marks = defaultdict(lambda: np.zeros(groups))
+
+    def add(self, groups: NDArray[Any], games: Int64s, marks: Marks) -> None:
+        """If the rows' games are unknown, they are all 0."""
+        places, shape = groups.astype(np.int64) * _BUNDLES + games % _BUNDLES, self._rows.shape
+        self._rows += np.bincount(places, minlength=self._rows.size).reshape(shape)
+        for name, each in marks.items():
+            self._sums[name] += np.bincount(places, each, self._rows.size).reshape(shape)
+            self._squares[name] += np.bincount(groups, each**2, len(self._rows))
+
+    def by_group(self) -> dict[int, Accuracy]:
+        groups = np.flatnonzero(self._rows.any(axis=1)).tolist()
+        return {group: self._accuracy(slice(group, group + 1)) for group in groups}
+
+    def overall(self) -> Accuracy:
+        return self._accuracy(slice(None))
+
+    def _accuracy(self, groups: slice) -> Accuracy:
+        rows, intervals = self._rows[groups].sum(axis=0), {}
+        figures: dict[str, Any] = dict.fromkeys(Accuracy.__annotations__)
+        for name, sums in self._sums.items():
+            figures[name] = float(sums[groups].sum() / rows.sum())
+            squares = float(self._squares[name][groups].sum())
+            if interval := _interval(name, rows, sums[groups].sum(axis=0), squares):
+                intervals[name] = interval
+        figures.update(rows=int(rows.sum()), intervals=intervals)
+        return Accuracy(**figures)
+
+
+def _interval(name: str, rows: Floats, sums: Floats, squares: float) -> Interval | None:
+    """`rows` and `sums` are by bundle. One row has no spread, and so no interval for a mean."""
+    count, bundles = float(rows.sum()), int(np.count_nonzero(rows))
+    mean = float(sums.sum()) / count
+    within_rows = max(0, squares - count * mean**2)
+    between_bundles = float(((sums - mean * rows) ** 2).sum()) * bundles / max(1, bundles - 1)
+    samples = count / max(1, between_bundles / within_rows if within_rows > 1e-9 else 1)
+    if name not in _NOT_SHARES:
+        return share_interval(mean, samples)
+    if count == 1:
+        return None
+    lowest, highest = normal_interval(mean, within_rows / (count - 1) / samples)
+    return max(0.0, lowest), highest
