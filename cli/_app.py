@@ -16,6 +16,7 @@ from cnsolve.cli._commands.inspect import inspect
 from cnsolve.cli._commands.label import label
 from cnsolve.cli._commands.match import match
 from cnsolve.cli._commands.play import play
+from cnsolve.cli._commands.review import review
 from cnsolve.cli._commands.serve import serve
 from cnsolve.cli._commands.solve import solve
 from cnsolve.cli._commands.verify import verify
@@ -27,7 +28,21 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for each in analyse, generate, label, inspect, verify, grade, solve, count, match, play, serve, bot:
+for each in (
+    analyse,
+    review,
+    generate,
+    label,
+    inspect,
+    verify,
+    grade,
+    solve,
+    count,
+    match,
+    play,
+    serve,
+    bot,
+):
     app.command(cls=Command)(command(each))
 app.command("analyze", cls=Command, hidden=True)(command(analyse))
 

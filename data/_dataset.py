@@ -26,6 +26,9 @@ from cnsolve.data._storage.provenance import Provenance, differences, file_prove
 from cnsolve.data._storage.schema import (
     GAME,
     PER_MOVE_COLUMNS,
+    PLAYED,
+    UNPROVEN,
+    VERDICT,
     Columns,
     LabelKind,
     column_types,
@@ -129,10 +132,13 @@ class Dataset:
         seed: str,
     ) -> Iterator[Columns]:
         per_move = column_types(self.labels).keys() & PER_MOVE_COLUMNS
+        has_played = PLAYED in names and PLAYED in self._our_columns
         for number, table in enumerate(self._tables(names, split, pieces)):
             if shuffle:
                 table = table.take(permutation(stream_of(seed, "rows", number), len(table)))
             arrays = {name: to_numpy(table[name]) for name in names}
+            if has_played:
+                arrays[PLAYED] = to_numpy(pc.fill_null(table[PLAYED], UNPROVEN))
             if mirror:
                 flip = numbers(stream_of(seed, "mirror", number), 0, len(table)) & 1 == 1
                 for name, array in arrays.items():
@@ -140,6 +146,10 @@ class Dataset:
                         array[flip] = mirrored(self.geometry, array[flip])
                     elif name in per_move:
                         array[flip] = array[flip, ::-1]
+                    elif name == PLAYED and has_played:
+                        np.subtract(
+                            self.geometry.width - 1, array, array, where=flip & (array >= 0)
+                        )
             yield arrays
 
     def _tables(
@@ -189,6 +199,7 @@ class Dataset:
         """The others came from the user's input."""
         ours = {"moves", *column_types(self.labels), *[GAME] * self._numbers_games}
         ours |= {"split"} if self._options.get("split") else set()
+        ours |= {PLAYED, VERDICT} if self._options.get("every_ply") else set()
         return [name for name in self.columns if name in ours]
 
     def _boards(self) -> Iterator[Boards]:

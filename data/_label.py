@@ -1,6 +1,6 @@
 """Adding labels to the user's own positions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -10,10 +10,11 @@ import pyarrow as pa
 from cnsolve._game.geometry import STANDARD, Geometry
 from cnsolve._game.reading.rows import Rows
 from cnsolve._game.reading.spelling import Reading, Symbols
-from cnsolve._support.errors import DatasetError, OptionError
+from cnsolve._support.errors import DatasetError, OptionError, PositionError
 from cnsolve._support.progress import StageProgress, unreported
 from cnsolve._support.resources import thread_count
 from cnsolve.data._dataset import Dataset, PathLike, fingerprint, settled_geometry
+from cnsolve.data._labelling.every_ply import positions_of, verdicts_of
 from cnsolve.data._labelling.labeller import Labeller, Resources
 from cnsolve.data._labelling.stage import Labels, runner_for
 from cnsolve.data._reading.files import source_at
@@ -22,7 +23,7 @@ from cnsolve.data._reading.set_aside import BadRowsFile
 from cnsolve.data._reading.table import Chunk
 from cnsolve.data._storage.output import FileOutput, names_one_file
 from cnsolve.data._storage.provenance import file_provenance, new_provenance
-from cnsolve.data._storage.schema import column_types, to_arrow
+from cnsolve.data._storage.schema import GAME, PLAYED, VERDICT, column_types, to_arrow
 from cnsolve.data._storage.workspace import Workspace
 
 _INPUT = "input"
@@ -39,6 +40,7 @@ def label(
     symbols: Symbols | None = None,
     relative: bool = False,
     skip_invalid: bool = False,
+    every_ply: bool = False,
     weak: bool = False,
     depth: int | None = None,
     heuristic: str | None = None,
@@ -79,6 +81,7 @@ def label(
             "zero_based": bool(zero_based),
             "skip_invalid": bool(skip_invalid),
             **{name: value for name, value in spelling.items() if value},
+            "every_ply": bool(every_ply),
             **labeller.options,
         }
         run = _Run(
@@ -87,6 +90,7 @@ def label(
             Resources(threads, memory, book, scheduler),
             BadRowsFile(path, opened.files),
             bool(skip_invalid),
+            bool(every_ply),
             progress or unreported,
         )
         provenance = new_provenance("label", labeller.geometry, labeller.kind, None, options)
@@ -101,6 +105,7 @@ class _Run:
     resources: Resources
     bad_rows: BadRowsFile
     skip_invalid: bool
+    every_ply: bool
     progress: StageProgress
 
     def final_rows(self, work: Workspace) -> Iterator[pa.Table]:
@@ -109,13 +114,19 @@ class _Run:
             work.stage(_INPUT, self._valid_rows())
             labels = Labels(work, _INPUT, self.labeller)
             labels.complete(runner, self.progress)
-        yield from labels.tables()
+        for table in labels.tables():
+            if self.every_ply:
+                table = table.append_column(VERDICT, verdicts_of(self.labeller.kind, table))
+            yield table
 
     def _valid_rows(self) -> Iterator[pa.Table]:
         """Reads on after a bad row, to count them, and since a later move 0 would be the cause."""
         source, first_fault, good, bad = self.reader.table, "", 0, 0
         with self.bad_rows.replaced() as add_bad_row:
             for chunk, rows in self.reader:
+                first_row = good + bad
+                if self.every_ply:
+                    _refuse_bare_boards(rows)
                 first_fault = first_fault or next(map(rows.message, rows.faults), "")
                 good, bad = good + len(rows.boards) - len(rows.faults), bad + len(rows.faults)
                 if first_fault and not self.skip_invalid:
@@ -126,7 +137,8 @@ class _Run:
                 # Slices, since Arrow cannot filter every type of column.
                 for after, before in pairwise([-1, *rows.faults, len(table)]):
                     if after + 1 < before:
-                        yield table.slice(after + 1, before - after - 1)
+                        part = table.slice(after + 1, before - after - 1)
+                        yield from self._to_label(part, first_row + after + 1)
                 self.progress("reading", good, 0)
             if bad > good:
                 raise DatasetError(
@@ -140,6 +152,9 @@ class _Run:
             if not good:
                 raise DatasetError(f"{source.name} has no rows")
 
+    def _to_label(self, table: pa.Table, first_row: int) -> Iterable[pa.Table]:
+        return positions_of(self.labeller.geometry, table, first_row) if self.every_ply else [table]
+
     def _with_positions(self, chunk: Chunk, rows: Rows) -> pa.Table:
         """Their columns, renamed where they would pass for ours, then `moves` and `board`."""
         table = chunk.rows
@@ -147,6 +162,7 @@ class _Run:
             table = table.rename_columns([_INPUT])
         # Some readers ignore the case of names.
         ours = {"moves", *column_types(self.labeller.kind)}
+        ours |= {GAME, PLAYED, VERDICT} if self.every_ply else set()
         taken, names = ours | {name.lower() for name in table.column_names}, []
         for name in table.column_names:
             if name.lower() in ours:
@@ -157,3 +173,9 @@ class _Run:
         table = table.rename_columns(names)
         table = table.append_column("moves", pa.array(rows.moves, pa.string()))
         return table.append_column("board", to_arrow(rows.boards))
+
+
+def _refuse_bare_boards(rows: Rows) -> None:
+    fault = PositionError("`every_ply` needs the moves of a game, and this is only a board")
+    bare = {row: fault for row, moves in enumerate(rows.moves) if moves is None}
+    rows.faults = dict(sorted((bare | rows.faults).items()))

@@ -16,6 +16,8 @@ from ._play.matches.ratings import elo_ratings as elo_ratings
 from ._play.matches.referee import play_match as play_match
 from ._play.matches.results import GameRecord as GameRecord
 from ._play.matches.results import Pairing as Pairing
+from ._review import Review as Review
+from ._review import ReviewedMove as ReviewedMove
 from ._solver import Solver as Solver
 from ._support.errors import BookError as BookError
 from ._support.errors import CnsolveError as CnsolveError

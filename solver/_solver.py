@@ -20,9 +20,11 @@ from cnsolve._heuristics.catalogue import (
     strongest_heuristic,
 )
 from cnsolve._heuristics.heuristic import Evaluation
+from cnsolve._review import Review, ReviewedMove
 from cnsolve._search.policy import Goal
+from cnsolve._search.reviewing import reviewed_moves
 from cnsolve._search.searcher import Searcher
-from cnsolve._support.errors import OptionError
+from cnsolve._support.errors import OptionError, PositionError
 from cnsolve._support.limits import MAX_DEPTH, whole_number
 from cnsolve._support.progress import Progress
 from cnsolve._support.resources import memory_budget, thread_count
@@ -188,6 +190,33 @@ class Solver:
         position = checked_position(position, self.geometry)
         result = self._searcher.search(position, limit, Goal.ANALYSIS, chosen)
         return result.analysis(limit.depth)
+
+    def review(
+        self,
+        game: Position | str,
+        *,
+        time: float | None = 2,
+        start: int = 0,
+        progress: Progress | None = None,
+        cancel: threading.Event | None = None,
+    ) -> Review:
+        """Judges each move of a game, but for the first `start`, in at most `time` seconds each.
+
+        A `time` of None or 0 means no limit. Once `cancel` is set, the rest get only a glance.
+        """
+        limit, game = Limit.checked(time=time, cancel=cancel), checked_position(game, self.geometry)
+        if game.moves is None:
+            raise PositionError(
+                "a review needs the moves of a game, and a board does not show their order"
+            )
+        start, moves = whole_number("`start`", start, 0, game.ply), list[ReviewedMove]()
+        for move in reviewed_moves(
+            self._searcher, game, start, limit, strongest_heuristic(self.geometry)
+        ):
+            moves.append(move)
+            if progress:
+                progress(len(moves), game.ply - start)
+        return Review(game=game, moves=tuple(moves[::-1]))
 
 
 def searcher_of(solver: Solver) -> Searcher:

@@ -20,6 +20,9 @@ def label(
     skip_invalid: Annotated[
         bool, flag("--skip-invalid", "Set bad rows aside in OUT.invalid.jsonl.")
     ] = False,
+    every_ply: Annotated[
+        bool, flag("--every-ply", "A row for each position of each game, with a verdict.")
+    ] = False,
     nodes: options.LabelNodes = None,
     overwrite: options.Overwrite = False,
     zero_based: options.ZeroBased = False,
@@ -44,6 +47,7 @@ def label(
             skip_invalid=skip_invalid,
             **vars(engine),
             nodes=nodes,
+            every_ply=every_ply,
             overwrite=overwrite,
             **resources.keywords,
             scheduler=scheduler,

@@ -41,6 +41,11 @@ def one_position(file: str, zero_based: bool) -> str:
     """The text of a file, or of stdin for `-`, that holds a single position."""
     with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as source:
         content = source.read(4 * MAX_LINE_CHARACTERS + 1).decode("utf-8-sig", "replace")
+    return position_in(content, zero_based)
+
+
+def position_in(content: str, zero_based: bool) -> str:
+    """The position, without the lines around it."""
     if len(content) > MAX_LINE_CHARACTERS:
         raise PositionError(TOO_LONG)
     if "\0" in content or "\ufffd" in content:
@@ -49,5 +54,5 @@ def one_position(file: str, zero_based: bool) -> str:
     lines = lines[heading_length(lines) :]
     text = bare_text(lines[0].strip(PADDING), zero_based) if len(lines) == 1 else "\n".join(lines)
     if not text:
-        raise PositionError("there is no position in the file; write - for the empty board")
+        raise PositionError("there is no position in this; write - for the empty board")
     return text

@@ -26,7 +26,7 @@ def analysis_text(analysis: "Analysis", zero_based: bool, as_values: bool = Fals
     lines = [drawing, "", f"{SYMBOLS[position.player]} to move: {verdict_in_words(analysis)}"]
     if analysis.value is not None and analysis.depth and not analysis.exact:
         estimate = (
-            _value_in_brief(analysis.value) if as_values else _expected_in_brief(analysis.expected)
+            _value_in_brief(analysis.value) if as_values else expected_in_brief(analysis.expected)
         )
         scale = "" if as_values else " (-1 is a loss, +1 a win)"
         lines.append(
@@ -62,7 +62,7 @@ def _captions(analysis: "Analysis", as_values: bool) -> dict[str, list[str]]:
         captions["at least"] = ["-" if each is None else str(each[0]) for each in bounds]
         captions["at most"] = ["-" if each is None else str(each[1]) for each in bounds]
     if not as_values and analysis.move_expected and not analysis.complete:
-        captions["expected"] = [_expected_in_brief(each) for each in analysis.move_expected]
+        captions["expected"] = [expected_in_brief(each) for each in analysis.move_expected]
     elif as_values and analysis.move_values and not analysis.position.is_over:
         captions["value" if analysis.complete else "estimate"] = [
             "-" if value is None else _value_in_brief(value) for value in analysis.move_values
@@ -74,7 +74,7 @@ def _value_in_brief(value: float) -> str:
     return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
-def _expected_in_brief(expected: float | None) -> str:
+def expected_in_brief(expected: float | None) -> str:
     """An estimate is never rounded to a certainty."""
     if expected is None:
         return "-"

@@ -24,6 +24,8 @@ _MEANINGS = {
     "moves": "The columns played, counted from 1. Null if only the board is known",
     "board": "The cells, top row first: 0 empty, 1 first player, 2 second player",
     "game": "The number of the game that the row is from",
+    "played": "The column played next, counted from 0. Null at the end of a game",
+    "verdict": "Of that move: best, keeps (the outcome), mistake or unsettled",
     "ply": "The discs on the board",
     "player": "Who moves: 1 or 2",
     "exact": "Whether the score is proven",

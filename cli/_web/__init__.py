@@ -1,1 +1,1 @@
-"""The sandbox that `cnsolve serve` runs: a page of static files, and two routes that it asks."""
+"""The sandbox that `cnsolve serve` runs: a page of static files, and the routes that it asks."""

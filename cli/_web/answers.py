@@ -1,19 +1,35 @@
-"""An analysis as the page needs it, so that the page does no arithmetic on scores."""
+"""Analyses and reviews as the page needs them, so that the page does no arithmetic on scores."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from cnsolve._analysis import Analysis
 from cnsolve._game.scores import plies_to_end
+from cnsolve._review import Review, proven_outcome
 from cnsolve.cli._output.boards import verdict_in_words
+from cnsolve.cli._output.review import mistake_in_words
 
 
-def analysis_answer(analysis: Analysis) -> dict[str, object]:
+def analysis_answer(analysis: Analysis, continuation: Sequence[int]) -> dict[str, object]:
     """The object of `analyse --json`, with the verdict in words and a summary of each column."""
     columns = range(analysis.position.geometry.width)
     return {
         **analysis.to_dict(),
         "verdict": verdict_in_words(analysis),
         "columns": [_column_answer(analysis, column) for column in columns],
+        "continuation": continuation,
+    }
+
+
+def review_answer(review: Review) -> dict[str, object]:
+    """For a review of one move: what `review --json` has for it, its outcomes, and a remark."""
+    [move], [fields] = review.moves, review.to_dict()["moves"]
+    return {
+        **fields,
+        "outcome_before": proven_outcome(move.bounds_before),
+        "outcome_after": proven_outcome(move.bounds_after),
+        "remark": mistake_in_words(move) if move.verdict == "mistake" else None,
     }
 
 
@@ -28,4 +44,5 @@ def _column_answer(analysis: Analysis, column: int) -> dict[str, object] | None:
         "at_most": int(np.sign(bounds[1])),
         "plies": None if score is None else plies_to_end(score, empty_cells),
         "value": analysis.move_values[column] if analysis.move_values else None,
+        "expected": analysis.move_expected[column] if analysis.move_expected else None,
     }

@@ -18,7 +18,13 @@ from starlette.staticfiles import StaticFiles
 from cnsolve._support.errors import CnsolveError
 from cnsolve._support.limits import MAX_REQUEST_BYTES
 from cnsolve.cli._output.messages import printable
-from cnsolve.cli._web.requests import AnalysisRequest, MoveRequest
+from cnsolve.cli._web.requests import (
+    AnalysisRequest,
+    GeometryRequest,
+    MoveRequest,
+    ReviewRequest,
+    TextRequest,
+)
 from cnsolve.cli._web.searches import Searches
 
 STATIC = Path(__file__).parent / "static"
@@ -41,12 +47,32 @@ def make_app(searches: Searches) -> Starlette:
             request, lambda cancel: searches.move(position, spec, asked.seed, cancel)
         )
 
+    async def review(request: Request) -> Response:
+        asked = ReviewRequest.read(await _json_body(request))
+        game = asked.position()
+        return await _unless_abandoned(
+            request, lambda cancel: searches.review_last_move(game, asked.time, cancel)
+        )
+
+    async def read(request: Request) -> Response:
+        asked = TextRequest.read(await _json_body(request))
+        geometry = asked.geometry()
+        return await _unless_abandoned(request, lambda _: searches.read(asked.text, geometry))
+
+    async def prepare(request: Request) -> Response:
+        geometry = GeometryRequest.read(await _json_body(request)).geometry()
+
+        async def prepared(_: threading.Event) -> object:
+            return vars((await searches.prepare(geometry)).geometry)
+
+        return await _unless_abandoned(request, prepared)
+
+    routes = analyse, move, review, read, prepare
     # Windows may register another type for these, and browsers then refuse them as modules.
     mimetypes.add_type("text/javascript", ".js")
     return Starlette(
         routes=[
-            Route("/api/analyse", analyse, methods=["POST"]),
-            Route("/api/move", move, methods=["POST"]),
+            *(Route(f"/api/{each.__name__}", each, methods=["POST"]) for each in routes),
             Mount("/", StaticFiles(directory=STATIC, html=True)),
         ],
         middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])],

@@ -12,13 +12,12 @@ from cnsolve._support.errors import OptionError, PositionError
 from cnsolve._support.limits import MAX_REQUEST_SECONDS
 
 
-class PositionRequest(BaseModel):
+class GeometryRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     width: int = STANDARD.width
     height: int = STANDARD.height
     connect: int = STANDARD.connect
-    moves: list[int] = []
 
     @classmethod
     def read(cls, body: bytes) -> Self:
@@ -29,14 +28,28 @@ class PositionRequest(BaseModel):
             field = ".".join(map(str, fault["loc"])) or "the request"
             raise OptionError(f"{field}: {fault['msg']}") from None
 
+    def geometry(self) -> Geometry:
+        return Geometry(self.width, self.height, self.connect)
+
+
+class TextRequest(GeometryRequest):
+    text: str
+
+
+class PositionRequest(GeometryRequest):
+    moves: list[int] = []
+
     def position(self) -> Position:
         """Unlike `Position.from_moves`, this never holds up the server to compile."""
-        start = Position(Geometry(self.width, self.height, self.connect))
-        return reduce(Position.play, self.moves, start)
+        return reduce(Position.play, self.moves, Position(self.geometry()))
 
 
 class AnalysisRequest(PositionRequest):
     time: Annotated[float, Field(gt=0, le=MAX_REQUEST_SECONDS)] = 1
+
+
+class ReviewRequest(AnalysisRequest):
+    moves: Annotated[list[int], Field(min_length=1)]
 
 
 class MoveRequest(PositionRequest):
@@ -53,6 +66,8 @@ class MoveRequest(PositionRequest):
         spec = parse_agent(self.agent)
         if spec.is_users_code:
             raise OptionError("the server does not run python: agents")
+        if spec.kind == "perfect" and not self.geometry().fits_exact_engine:
+            raise OptionError("this board is too large for perfect play; choose another level")
         if spec.time is not None and spec.time > MAX_REQUEST_SECONDS:
             raise OptionError(f"the server searches for at most {MAX_REQUEST_SECONDS} seconds")
         return spec

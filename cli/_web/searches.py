@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from threading import Event
 from time import perf_counter
 
+from cnsolve._analysis import Analysis
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.position import Position
+from cnsolve._heuristics.catalogue import strongest_heuristic
 from cnsolve._play.agents.names import AgentSpec
 from cnsolve._solver import Solver
 from cnsolve._support.errors import OptionError
@@ -21,7 +23,11 @@ from cnsolve._support.limits import (
 )
 from cnsolve._support.resources import memory_budget, thread_count
 from cnsolve._support.stopping import Limit
-from cnsolve.cli._web.answers import analysis_answer
+from cnsolve.cli._web.answers import analysis_answer, review_answer
+from cnsolve.cli._web.pasted import pasted_game
+
+_LINE_PLIES = 8
+_CONTINUATION_SECONDS = 0.1
 
 
 @dataclass
@@ -48,11 +54,31 @@ class Searches:
         self._compiling = ThreadPoolExecutor(1)
         self._searching = ThreadPoolExecutor(MAX_SERVED_SEARCHES)
 
-    async def analyse(self, position: Position, seconds: float, cancel: Event) -> object:
-        held = self._held(position.geometry)
+    async def prepare(self, geometry: Geometry) -> Solver:
+        held = self._held(geometry)
         await self._prepare(held, "analysis", Solver.prepare)
-        search = self._searching.submit(held.solver.analyse, position, time=seconds, cancel=cancel)
-        return analysis_answer(await asyncio.wrap_future(search))
+        return held.solver
+
+    async def read(self, text: str, geometry: Geometry) -> object:
+        """Reading a board may compile."""
+        return await asyncio.wrap_future(self._compiling.submit(pasted_game, text, geometry))
+
+    async def analyse(self, position: Position, seconds: float, cancel: Event) -> object:
+        solver = await self.prepare(position.geometry)
+
+        def search() -> object:
+            analysis = solver.analyse(position, time=seconds, cancel=cancel)
+            return analysis_answer(analysis, _continuation(solver, analysis, cancel))
+
+        return await asyncio.wrap_future(self._searching.submit(search))
+
+    async def review_last_move(self, game: Position, seconds: float, cancel: Event) -> object:
+        """One at a time, so that the page can show each, and other searches get their turn."""
+        solver, start = await self.prepare(game.geometry), game.ply - 1
+        search = self._searching.submit(
+            solver.review, game, time=seconds, start=start, cancel=cancel
+        )
+        return review_answer(await asyncio.wrap_future(search))
 
     async def move(
         self, position: Position, spec: AgentSpec, seed: int | None, cancel: Event
@@ -68,7 +94,7 @@ class Searches:
             if spec.time is None and seconds >= MAX_REQUEST_SECONDS:  # It was cut short.
                 raise OptionError(
                     f"{spec.kind} needs more than the server's {MAX_REQUEST_SECONDS} seconds "
-                    "for this move; try best"
+                    "for this move; choose another level"
                 )
             return {"column": column, "seconds": seconds}
 
@@ -80,3 +106,15 @@ class Searches:
         if purpose not in held.prepared_for:
             await asyncio.wrap_future(self._compiling.submit(prepare, held.solver))
             held.prepared_for.add(purpose)
+
+
+def _continuation(solver: Solver, analysis: Analysis, cancel: Event) -> tuple[int, ...]:
+    """An estimate of how play goes on, where a proof gave only the first moves of the best line."""
+    end, depth = (
+        functools.reduce(Position.play, analysis.line, analysis.position),
+        _LINE_PLIES - len(analysis.line),
+    )
+    if end.is_over or depth <= 0 or cancel.is_set():
+        return ()
+    heuristic = strongest_heuristic(solver.geometry).name
+    return solver.analyse(end, time=_CONTINUATION_SECONDS, depth=depth, heuristic=heuristic).line

@@ -24,15 +24,19 @@ from cnsolve._support.progress import StageProgress, notices, unreported
 from cnsolve.data._checking.consistency import Faults, differ, inconsistencies
 from cnsolve.data._checking.leaks import Leaks
 from cnsolve.data._dataset import Dataset, PathLike
+from cnsolve.data._labelling.every_ply import verdicts_of
 from cnsolve.data._labelling.labeller import Labeller, Resources
 from cnsolve.data._storage.manifest import MANIFEST_NAME, Manifest
 from cnsolve.data._storage.move_strings import read_move_strings
 from cnsolve.data._storage.pieces import Piece
 from cnsolve.data._storage.provenance import differences, file_provenance
 from cnsolve.data._storage.schema import (
+    ANSWER_COLUMNS,
     ESTIMATED,
     GAME,
+    PLAYED,
     TEXT_COLUMNS,
+    VERDICT,
     Columns,
     any_in_row,
     column_types,
@@ -125,7 +129,7 @@ class _Audit:
         theirs = file_provenance(file)
         if theirs and dataset.provenance and differences(theirs, dataset.provenance):
             raise DatasetError(f"{file} was made with other options than {dataset.files[0]}")
-        ours = {*TEXT_COLUMNS, *self._ours, *self._split_columns}
+        ours = {*TEXT_COLUMNS, *dataset._our_columns}
         names = [name for name in dataset.columns if name in ours]
         first_row = 1
         for table in dataset._tables(names, pieces=[Piece(file)]):
@@ -206,6 +210,10 @@ class _Audit:
             games = to_numpy(table[GAME]) if GAME in self._split_columns else None
             expected = split_column(keys_of(geometry, boards), games, self._options["split"])
             yield "the row is in the wrong split", to_numpy(expected) != to_numpy(table["split"])
+        kind, names = self._dataset.labels, set(table.column_names)
+        if {PLAYED, VERDICT, *ANSWER_COLUMNS[kind]} <= names:
+            wrong = to_numpy(verdicts_of(kind, table)) != to_numpy(table[VERDICT])
+            yield "verdict does not follow from the rest", wrong
         if self._leaks:
             yield "a training row is one move away", self._leaks.among(boards, table["split"])
 

@@ -32,6 +32,13 @@ def read_move_strings(geometry: Geometry, strings: pa.Array) -> tuple[Boards, ND
 
     The second array says which those are. All other notation is for `Position.parse`.
     """
+    lines, well_formed = lines_of(geometry, strings)
+    boards, played, _ = replay(geometry, lines)
+    return boards, well_formed & (played == lengths(lines))
+
+
+def lines_of(geometry: Geometry, strings: pa.Array) -> tuple[Lines, NDArray[np.bool_]]:
+    """The reverse of `move_strings`, and which strings have that form. They may not be legal."""
     bracketed = _is_bracketed(geometry)
     pattern = r"^\[[1-9][0-9]?(,[1-9][0-9]?)*\]$" if bracketed else "^[1-9]+$"
     strings = pc.fill_null(strings.cast(pa.string()), "")
@@ -50,9 +57,7 @@ def read_move_strings(geometry: Geometry, strings: pa.Array) -> tuple[Boards, ND
     plies[well_formed] = counts
     lines = blank_lines(len(strings), plies.max(initial=0))
     lines[np.arange(lines.shape[1]) < plies[:, np.newaxis]] = columns.clip(max=geometry.width)
-    boards, played, _ = replay(geometry, lines)
-    is_empty_board = pc.equal(strings, EMPTY_BOARD).to_numpy(zero_copy_only=False)
-    return boards, (well_formed & (played == plies)) | is_empty_board
+    return lines, well_formed | pc.equal(strings, EMPTY_BOARD).to_numpy(zero_copy_only=False)
 
 
 def _is_bracketed(geometry: Geometry) -> bool:

@@ -40,7 +40,7 @@ PER_MOVE_COLUMNS = (
 )
 
 TEXT_COLUMNS = ("moves", "split")
-GAME = "game"
+GAME, PLAYED, VERDICT = "game", "played", "verdict"
 
 UNPROVEN = -1000
 """What arrays hold where a file holds null. Only budgeted labels have such gaps."""

@@ -16,6 +16,8 @@ class Goal(Enum):
 
     ANALYSIS = auto()
     """Every column's score and the best line; an estimate for each column if that fails."""
+    REVIEW = auto()
+    """The score and the best moves; an estimate for each column if that fails."""
     STRONGEST_MOVES = auto()
     """The moves to play: by proof where there is one, and otherwise by estimate."""
     PROVEN_BEST_MOVES = auto()
@@ -23,13 +25,13 @@ class Goal(Enum):
 
     @property
     def allows_estimates(self) -> bool:
-        return self in (Goal.ANALYSIS, Goal.STRONGEST_MOVES)
+        return self in (Goal.ANALYSIS, Goal.REVIEW, Goal.STRONGEST_MOVES)
 
 
 # With more than so many empty cells, a proof is unlikely unless the game is about to end.
-_SOLVABLE_CELLS = {Goal.ANALYSIS: 64, Goal.STRONGEST_MOVES: 48}
-_SHARE_IF_SOLVABLE = {Goal.ANALYSIS: 0.85, Goal.STRONGEST_MOVES: 0.6}
-_SHARE_OTHERWISE = {Goal.ANALYSIS: 0.25, Goal.STRONGEST_MOVES: 0.0}
+_SOLVABLE_CELLS = {Goal.ANALYSIS: 64, Goal.REVIEW: 64, Goal.STRONGEST_MOVES: 48}
+_SHARE_IF_SOLVABLE = {Goal.ANALYSIS: 0.85, Goal.REVIEW: 0.85, Goal.STRONGEST_MOVES: 0.6}
+_SHARE_OTHERWISE = {Goal.ANALYSIS: 0.25, Goal.REVIEW: 0.25, Goal.STRONGEST_MOVES: 0.0}
 
 
 def proof_share(position: Position, limit: Limit, goal: Goal) -> float:
@@ -47,6 +49,8 @@ def needs_estimate(result: SearchResult, goal: Goal) -> bool:
     if goal is Goal.STRONGEST_MOVES:
         # Even among moves proven to draw or lose, some are harder for the opponent to answer.
         return result.guaranteed <= 0
+    if goal is Goal.REVIEW:
+        return not result.proven_best
     return goal is Goal.ANALYSIS and not result.complete
 
 

@@ -1,6 +1,7 @@
 """What a search has found out about one position, from either engine or both."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from cnsolve._analysis import Analysis
 from cnsolve._depth.results import Estimate
 from cnsolve._depth.values import WIN, expected, expected_within, is_decided, reported, score_bounds
 from cnsolve._game.position import Position
-from cnsolve._game.scores import plies_to_end, win_score
+from cnsolve._game.scores import Scores, plies_to_end, win_score
 from cnsolve._heuristics.heuristic import Heuristic
 
 if TYPE_CHECKING:
@@ -89,22 +90,24 @@ class SearchResult:
 
     def add_proof(self, proof: "Proof", seconds: float) -> None:
         self.lower, self.upper = max(self.lower, proof.lower), min(self.upper, proof.upper)
-        self._narrow(proof.move_lower.tolist(), proof.move_upper.tolist())
+        self._narrow(np.column_stack([proof.move_lower, proof.move_upper]))
         self._proven_line = proof.line
         self.nodes, self.seconds = self.nodes + proof.nodes, self.seconds + seconds
 
     def add_estimate(self, estimate: Estimate, seconds: float) -> None:
         if not estimate.best_only:
-            bounds = score_bounds(estimate.values, estimate.depth, self.empty_cells)
-            self._narrow(*bounds.T.tolist())
+            self._narrow(score_bounds(estimate.values, estimate.depth, self.empty_cells))
         self._estimate = estimate
         self.nodes, self.seconds = self.nodes + estimate.nodes, self.seconds + seconds
 
-    def _narrow(self, lowers: list[int], uppers: list[int]) -> None:
-        self.moves = {
-            column: (max(lower, lowers[column]), min(upper, uppers[column], self.upper))
-            for column, (lower, upper) in self.moves.items()
-        }
+    def _narrow(self, bounds: Scores) -> None:
+        self.add_bounds(dict(enumerate(bounds.tolist())))
+
+    def add_bounds(self, known: Mapping[int, Sequence[int]]) -> None:
+        """For some columns, the lowest and highest score that each may have."""
+        for column, (lower, upper) in self.moves.items():
+            at_least, at_most = known.get(column, (lower, upper))
+            self.moves[column] = max(lower, at_least), min(upper, at_most, self.upper)
         self.lower = max(self.lower, self.guaranteed)
         self.upper = min(self.upper, max(upper for _, upper in self.moves.values()))
 

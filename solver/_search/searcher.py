@@ -46,12 +46,22 @@ class Searcher:
             self._exact.prepare()
 
     def search(
-        self, position: Position, limit: Limit, goal: Goal, heuristic: Heuristic
+        self,
+        position: Position,
+        limit: Limit,
+        goal: Goal,
+        heuristic: Heuristic,
+        known: dict[int, tuple[int, int]] | None = None,
     ) -> SearchResult:
-        """Proves what it can about one position within the limit, and estimates the rest."""
+        """Proves what it can about one position within the limit, and estimates the rest.
+
+        `known` holds proven bounds on the scores of some columns.
+        """
         result = SearchResult(position, heuristic)
         if position.is_over:
             return result
+        if known:
+            result.add_bounds(known)
         if limit.cancel:  # Compiling cannot be cancelled, so none may be left for later.
             self.prepare(limit, goal, heuristic)
 

@@ -14,7 +14,15 @@ from cnsolve import Solver
 # Each part may import only itself and those before it. A module belongs to its longest match.
 LAYERS = [
     *("_support", "_jit", "_game", "_books", "_heuristics", "_exact", "_depth", "_analysis"),
-    *("_search", "_solver", "_counting", "_play.agents", "_play.child_process", "_play.host"),
+    *(
+        "_review",
+        "_search",
+        "_solver",
+        "_counting",
+        "_play.agents",
+        "_play.child_process",
+        "_play.host",
+    ),
     *("_play.matches", "_play.contests", "data._storage", "data._dataset", "data._observations"),
     *("data._reading", "data._labelling", "data._sampling", "data._checking", "data._generate"),
     *("data._label", "data._book"),

@@ -1,50 +1,92 @@
-// The game as a URL, such as ?board=7x6&connect=4&moves=4453&x=human&o=best
+// The table as a URL, such as ?board=7x6&connect=4&x=human&o=best&moves=4453
+//
+// `moves` and `ply` give the line and the position on show. If there are variations, `lines` has
+// the game as played and then, after each _, a ply at which the line before is left, and the moves
+// from there: 4453_2-33_1-5.
 
 import { Position } from "./game.js";
+import { EXPERT, HUMAN, isPlayer } from "./levels.js";
+import { Node } from "./tree.js";
 
-const DEFAULTS = { board: "7x6", connect: "4", moves: "", x: "human", o: "best", scores: "on" };
+export const LIMITS = { width: [1, 20], height: [1, 20], connect: [2, 20] };
+const DEFAULTS = { board: "7x6", connect: "4", x: HUMAN, o: EXPERT };
 
-/** The state that a query stands for. `isAllowed` says whether a geometry is within the limits. */
-export function readAddress(query, isAllowed) {
-  const fields = { ...DEFAULTS, ...Object.fromEntries(new URLSearchParams(query)) };
-  const [, width, height] = /^(\d+)x(\d+)$/i.exec(fields.board.trim()) ?? [];
-  const geometry = {
-    width: Number(width),
-    height: Number(height),
-    connect: Number(fields.connect),
+/** The table that a query stands for. It throws an error that says what is wrong with a bad one. */
+export function readAddress(query) {
+  const fields = { ...DEFAULTS, ...Object.fromEntries(new URLSearchParams(query.toLowerCase())) };
+  const root = new Node(new Position(readGeometry(fields)));
+  if (fields.lines) readLines(root, fields.lines);
+  const end = extend(root, fields.moves ?? fields.pos ?? "");
+  const players = [fields.x.trim(), fields.o.trim()];
+  for (const name of players) if (!isPlayer(name)) throw new Error(`there is no player ${brief(name)}`);
+  if (!/^\d*$/.test(fields.ply ?? "")) throw new Error(`${brief(fields.ply)} is not a ply`);
+  return {
+    node: end.path[Number(fields.ply || Infinity)] ?? end,
+    end,
+    players,
+    paused: fields.paused === "on",
+    showScores: fields.scores !== "off",
+    showReview: fields.review === "on",
   };
-  if (!isAllowed(geometry)) {
-    throw new Error(`there is no board ${fields.board} with lines of ${fields.connect}`);
-  }
-  const game = replay(geometry, fields.moves);
-  const ply = /^\d+$/.test(fields.ply) ? Math.min(Number(fields.ply), game.ply) : game.ply;
-  return { game, ply, players: [fields.x, fields.o], showScores: fields.scores !== "off" };
 }
 
-export function writeAddress({ game, ply, players, showScores }) {
-  const { width, height, connect } = game.geometry;
-  const query = new URLSearchParams({
-    board: `${width}x${height}`,
-    connect,
+export function writeAddress({ node, end, root, geometry, players, isPaused, showScores, showReview }) {
+  const lines = root.lines().map(({ nodes }) => nodes.at(-1).position);
+  const fields = {
+    board: `${geometry.width}x${geometry.height}`,
+    connect: geometry.connect,
     x: players[0],
     o: players[1],
-  });
-  if (game.ply)
-    query.set("moves", game.moves.map((column) => column + 1).join(width > 9 ? "," : ""));
-  if (ply < game.ply) query.set("ply", ply);
-  if (!showScores) query.set("scores", "off");
+    moves: spell(end.position, 0),
+    ply: node !== end && String(node.position.ply),
+    lines: lines.length > 1 && lines.map((line, at) => spellAfter(line, lines[at - 1])).join("_"),
+    scores: !showScores && "off",
+    review: showReview && "on",
+    paused: isPaused && "on",
+  };
+  const query = new URLSearchParams(Object.entries(fields).filter(([, value]) => value));
   return `?${query}`.replace(/%2C|%3A/g, decodeURIComponent);
 }
 
-function replay(geometry, text) {
-  const moves = text.replace(/^\[|\]$|^-$/g, "").trim();
-  const separated = geometry.width > 9 || /[,\s]/.test(moves);
-  let position = new Position(geometry);
-  for (const move of moves.split(separated ? /[,\s]+/ : "").filter(Boolean)) {
-    if (!/^\d+$/.test(move) || !position.canPlay(move - 1)) {
-      throw new Error(`move ${position.ply + 1} cannot go in column ${move.slice(0, 20)}`);
-    }
-    position = position.play(move - 1);
+const brief = (text) => text.slice(0, 20);
+
+function spell({ moves, geometry }, fromPly) {
+  return moves.slice(fromPly).map((column) => column + 1).join(geometry.width > 9 ? "," : "");
+}
+
+function spellAfter(line, before) {
+  if (!before) return spell(line, 0);
+  const shared = line.moves.findIndex((column, ply) => column !== before.moves[ply]);
+  return `${shared}-${spell(line, shared)}`;
+}
+
+function readGeometry({ board, connect }) {
+  const [, width, height] = /^(\d+)x(\d+)$/.exec(board.trim()) ?? [];
+  const geometry = { width: Number(width), height: Number(height), connect: Number(connect) };
+  for (const [name, [least, most]] of Object.entries(LIMITS)) {
+    if (Number.isInteger(geometry[name]) && geometry[name] >= least && geometry[name] <= most) continue;
+    throw new Error(`there is no board ${brief(board)} with lines of ${brief(connect)}`);
   }
-  return position;
+  return geometry;
+}
+
+function readLines(root, text) {
+  const [played, ...variations] = text.split("_");
+  variations.reduce((before, variation) => {
+    const [, ply, moves] = /^(\d+)-(.+)$/.exec(variation) ?? [];
+    if (!before.path[ply]) throw new Error(`the variation ${brief(variation)} starts nowhere`);
+    return extend(before.path[ply], moves);
+  }, extend(root, played));
+}
+
+function extend(node, text) {
+  const moves = text.replace(/^\[|\]$|^-$/g, "").trim();
+  const separated = node.position.geometry.width > 9 || /[,\s]/.test(moves);
+  for (const move of moves.split(separated ? /[,\s]+/ : "").filter(Boolean)) {
+    if (!/^\d+$/.test(move) || !node.position.canPlay(move - 1)) {
+      throw new Error(`move ${node.position.ply + 1} cannot go in column ${brief(move)}`);
+    }
+    node = node.after(move - 1);
+  }
+  return node;
 }

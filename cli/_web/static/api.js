@@ -1,23 +1,18 @@
 // Questions for the server. Aborting a request's signal stops its search.
 
-const answered = new Set();
-
-/** Whether the server has answered on this geometry, and so has compiled for it. */
-export const hasAnswered = (geometry) => answered.has(JSON.stringify(geometry));
-
-async function ask(route, { geometry, moves }, fields, signal) {
+export async function ask(route, fields, signal) {
   const response = await fetch(`api/${route}`, {
     method: "POST",
     headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ ...geometry, moves, ...fields }),
+    body: JSON.stringify(fields),
     signal,
   }).catch(() => {
     throw new Error("The server does not answer. Is cnsolve serve still running?");
   });
-  if (!response.ok) throw new Error(await response.text());
-  answered.add(JSON.stringify(geometry));
+  if (response.status === 413) throw new Error("That is too long to be a game.");
+  if (!response.ok) throw new Error((await response.text()) || "The server failed.");
   return response.json();
 }
 
-export const analyse = (position, time, signal) => ask("analyse", position, { time }, signal);
-export const chooseMove = (position, agent, signal) => ask("move", position, { agent }, signal);
+export const askAbout = (route, { position }, fields, signal) =>
+  ask(route, { ...position.geometry, moves: position.moves, ...fields }, signal);

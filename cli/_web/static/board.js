@@ -1,6 +1,6 @@
 // Draws the board: its discs, the disc held above it, and the score under each column.
 
-import { byId, element } from "./dom.js";
+import { byId, element, fill, newButton } from "./dom.js";
 import { symbolOf } from "./game.js";
 import { describeColumn } from "./wording.js";
 
@@ -11,35 +11,29 @@ const lessMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 let shown = null;
 
-export function drawBoard({ position, analysis, mistakes, mayDrop }) {
+export function drawBoard(model) {
+  const { position, analysis, mayDrop } = model;
   if (position.geometry !== shown?.geometry) drawFrame(position.geometry);
-  drawDiscs(position, mistakes);
+  drawDiscs(position, model.node.path.slice(1).map((node) => model.reviewOf(node)?.verdict));
   drawColumns(position, analysis, mayDrop);
   held.dataset.player = position.player;
   held.hidden = !mayDrop;
+  held.style.setProperty("--column", model.aim);
   shown = position;
 }
-
-/** Holds the next disc above this column. */
-export function aim(column) {
-  held.style.setProperty("--column", column);
-}
-
-export const aimedColumn = () => Number(held.style.getPropertyValue("--column"));
 
 function drawFrame({ width, height }) {
   board.style.setProperty("--width", width);
   board.style.setProperty("--height", height);
   const columns = [...Array(width).keys()];
   byId("numbers").replaceChildren(...columns.map((column) => element("span", {}, column + 1)));
-  byId("columns").replaceChildren(...columns.map(() => element("button", { type: "button" })));
+  fill(byId("columns"), columns, newButton, () => {});
   discs.replaceChildren();
-  aim(Math.floor((width - 1) / 2));
   shown = null;
 }
 
 /** Discs that are already there stay, so that one which is falling goes on falling. */
-function drawDiscs(position, mistakes) {
+function drawDiscs(position, verdicts) {
   const differs = position.moves.findIndex((column, ply) => column !== shown?.moves[ply]);
   const kept = differs < 0 ? position.ply : differs;
   while (discs.children.length > kept) discs.lastChild.remove();
@@ -55,8 +49,7 @@ function drawDiscs(position, mistakes) {
     const node = discs.children[ply];
     node.classList.toggle("last", ply === position.ply - 1);
     node.classList.toggle("winning", position.winningDiscs.includes(disc));
-    if (mistakes.has(ply)) node.dataset.mark = mistakes.get(ply).mark;
-    else delete node.dataset.mark;
+    node.classList.toggle("mistake", verdicts[ply] === "mistake");
   });
   board.classList.toggle("won", Boolean(position.winner));
 }

@@ -10,9 +10,16 @@ export function element(tag, properties = {}, ...children) {
   return node;
 }
 
-/** Replaces a list's items, keeping the keyboard's place in it. */
-export function fillList(list, buttons) {
-  const focused = [...list.querySelectorAll("button")].indexOf(document.activeElement);
-  list.replaceChildren(...buttons.map((button) => element("li", {}, button)));
-  buttons[focused]?.focus();
+/** Gives a parent one child for each item. Children are reused, so focus and clicks survive. */
+export function fill(parent, items, create, update) {
+  while (parent.children.length > items.length) parent.lastChild.remove();
+  while (parent.children.length < items.length) parent.append(create());
+  items.forEach((item, index) => update(parent.children[index], item, index));
 }
+
+/** Unchanged text stays, so that a screen reader does not repeat it. */
+export function setText(node, text) {
+  if (node.textContent !== String(text)) node.textContent = text;
+}
+
+export const newButton = (...children) => element("button", { type: "button" }, ...children);

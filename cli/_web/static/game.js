@@ -33,11 +33,6 @@ export class Position {
     return new Position(this.geometry, [...this.discs, disc]);
   }
 
-  /** The position as it stood after so many plies. */
-  after(ply) {
-    return new Position(this.geometry, this.discs.slice(0, ply));
-  }
-
   #landingRow(column) {
     return this.geometry.height - 1 - this.moves.filter((move) => move === column).length;
   }

@@ -1,72 +1,80 @@
-// Turns clicks, drags, touches and keys into calls of `actions`.
+// Turns clicks, drags and touches on the board, and keys anywhere, into changes of the model.
 
-import { aim, aimedColumn } from "./board.js";
 import { byId } from "./dom.js";
 
 const columns = byId("columns");
 
-export function listenToBoard(actions) {
-  listenToPointer(actions);
-  listenToKeys(actions);
+/** The button that each of these keys presses. */
+const SHORTCUTS = { home: "to-start", end: "to-end", u: "undo", r: "redo", b: "step", p: "pause", g: "back-to-game" };
+
+export const isTypingIn = (node) => Boolean(node.matches?.("textarea, input[type=number]"));
+export const focusBoard = (model) => columns.children[model.aim].focus({ preventScroll: true });
+
+export function listenToBoard(model) {
+  listenToPointer(model);
+  listenToKeys(model);
 }
 
+/** Aiming takes the focus, so that Enter drops the disc and presses no other button. */
+function aim(model, column) {
+  const onBoard = Math.max(0, Math.min(column, model.geometry.width - 1));
+  if (onBoard !== model.aim) model.update({ aim: onBoard });
+  if (!isTypingIn(document.activeElement)) focusBoard(model);
+}
+
+const dropAimed = (model) => model.mayDrop && model.drop(model.aim);
+
 /** The held disc follows the pointer, and drops where the pointer is lifted. */
-function listenToPointer({ drop }) {
-  let pressed = false;
-  columns.onpointerdown = (event) => {
-    pressed = event.button === 0;
-    aim(columnAt(event));
+function listenToPointer(model) {
+  const follow = ({ clientX }) => {
+    const { left, width } = columns.firstChild.getBoundingClientRect();
+    aim(model, Math.floor((clientX - left) / width));
   };
-  columns.onpointermove = (event) => aim(columnAt(event));
-  columns.onpointercancel = () => (pressed = false);
+  let pressed = false;
+  document.onpointerdown = (event) => {
+    // A second finger, wherever it lands, makes the gesture a pinch.
+    pressed = event.isPrimary && event.button === 0 && columns.contains(event.target);
+    if (pressed) follow(event);
+  };
+  columns.onpointermove = (event) => event.isPrimary && follow(event);
+  document.onpointercancel = () => (pressed = false);
   document.onpointerup = (event) => {
     const { left, right, top, bottom } = columns.getBoundingClientRect();
     const { clientX: x, clientY: y } = event;
-    if (pressed && x >= left && x <= right && y >= top && y <= bottom) drop(columnAt(event));
+    if (pressed && x >= left && x <= right && y >= top && y <= bottom) {
+      follow(event);
+      dropAimed(model);
+    }
     pressed = false;
   };
   columns.onclick = (event) => {
-    const fromPointer = event.detail > 0;
-    if (!fromPointer) drop(aimedColumn());
+    if (event.detail > 0) return; // The pointer's own events have dealt with it.
+    aim(model, [...columns.children].indexOf(event.target));
+    dropAimed(model);
   };
-  columns.addEventListener("focusin", (event) => aim([...columns.children].indexOf(event.target)));
+  columns.addEventListener("focusin", ({ target }) => aim(model, [...columns.children].indexOf(target)));
 }
 
-function columnAt({ clientX }) {
-  const { left, width } = columns.firstChild.getBoundingClientRect();
-  return onBoard(Math.floor((clientX - left) / width));
-}
-
-function onBoard(column) {
-  return Math.max(0, Math.min(column, columns.children.length - 1));
-}
-
-function listenToKeys({ drop, undo, redo, toStart, toEnd, playBest, togglePause }) {
-  const aimAside = (step) => {
-    aim(onBoard(aimedColumn() + step));
-    columns.children[aimedColumn()].focus({ preventScroll: true });
-  };
+function listenToKeys(model) {
   const commands = {
-    arrowleft: () => aimAside(-1),
-    arrowright: () => aimAside(1),
-    home: toStart,
-    end: toEnd,
-    u: undo,
-    r: redo,
-    b: playBest,
-    p: togglePause,
+    arrowleft: () => aim(model, model.aim - 1),
+    arrowright: () => aim(model, model.aim + 1),
+    arrowup: () => model.step(-1),
+    arrowdown: () => model.step(1),
   };
-  for (let digit = 1; digit <= 9; digit++) commands[digit] = () => drop(digit - 1);
+  for (const [key, id] of Object.entries(SHORTCUTS)) commands[key] = () => byId(id).click();
+  // A digit counts even at the computer's turn, so that a game can be typed at any speed.
+  for (let digit = 1; digit <= 9; digit++) commands[digit] = () => model.drop(digit - 1);
 
   document.onkeydown = (event) => {
-    const isTyping = event.target.matches("input[type=number], select");
-    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-    const command = commands[event.key.toLowerCase()];
-    if (command) {
+    const key = event.key.toLowerCase();
+    const isChoosing = event.target.matches("select") && ["arrowup", "arrowdown"].includes(key);
+    if (isTypingIn(event.target) || isChoosing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (Object.hasOwn(commands, key)) {
       event.preventDefault();
-      command();
-    } else if (event.key === "Enter" && event.target === document.body) {
-      drop(aimedColumn());
+      commands[key]();
+    } else if (key === "enter" && event.target === document.body) {
+      dropAimed(model);
     }
   };
 }

@@ -1,31 +1,22 @@
-// Starts the page: a session from the URL, drawn and written back to the URL as it changes.
+// Starts the page. The controls and the engine change the model; the views and the address follow.
 
-import { readAddress, writeAddress } from "./address.js";
+import { drawAnalysis } from "./analysis.js";
 import { drawBoard } from "./board.js";
-import { byId } from "./dom.js";
+import { listenToControls } from "./controls.js";
+import { runEngine } from "./engine.js";
+import { followAddress } from "./history.js";
 import { listenToBoard } from "./input.js";
-import { drawPanel, isAllowed, listenToPanel } from "./panel.js";
-import { Session } from "./session.js";
+import { drawMessages } from "./messages.js";
+import { Model } from "./model.js";
+import { drawMoves } from "./moves.js";
+import { drawReview } from "./review.js";
+import { drawTable } from "./table.js";
 
-function firstState() {
-  try {
-    return readAddress(location.search, isAllowed);
-  } catch (error) {
-    const notice = byId("bad-link");
-    notice.textContent = `This is a new game, since the link cannot be read: ${error.message}.`;
-    notice.hidden = false;
-    addEventListener("pointerup", () => (notice.hidden = true), { once: true });
-    return readAddress("", isAllowed);
-  }
+const model = new Model();
+for (const view of [drawBoard, drawTable, drawAnalysis, drawMoves, drawReview, drawMessages]) {
+  model.listen(view);
 }
-
-const session = new Session(firstState(), () => {
-  drawBoard(session);
-  drawPanel(session);
-  const address = writeAddress(session);
-  if (address !== location.search) history.replaceState(null, "", address);
-});
-
-listenToBoard(session);
-listenToPanel(session);
-session.start();
+listenToBoard(model);
+listenToControls(model);
+runEngine(model);
+followAddress(model);

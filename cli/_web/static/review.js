@@ -1,61 +1,46 @@
-// Finds the mistakes in a game: the moves that changed its result for the worse.
+// Draws the review of the line on show: the result through the game, and the mistakes.
 
-import { analysisOf, REVIEW_SECONDS, study } from "./analyses.js";
-import { symbolOf } from "./game.js";
-import { counted, outcomeWord } from "./wording.js";
+import { byId, fill, newButton, setText } from "./dom.js";
+import { counted, resultInWords } from "./wording.js";
 
-export class Review {
-  /** By ply, a mark and a sentence. */
-  mistakes = new Map();
-  #judged = 0;
-  #unproven = 0;
+export function drawReview(model) {
+  const moves = model.end.path.slice(1).map((node) => ({ node, review: model.reviewOf(node) }));
+  const withVerdict = (verdict) => moves.filter(({ review }) => review?.verdict === verdict);
+  const [mistakes, unsettled] = [withVerdict("mistake"), withVerdict("unsettled")];
+  const done = moves.filter(({ review }) => review).length;
 
-  constructor(game) {
-    this.game = game;
-  }
+  byId("findings").hidden = !model.showReview;
+  byId("review").disabled = !moves.length && !model.showReview;
+  byId("review").classList.toggle("urged", model.position.isOver && !model.showReview);
+  setText(byId("review"), model.showReview ? "Close review" : "Review game");
+  setText(
+    byId("review-summary"),
+    done < moves.length ? `Reviewing: ${done} of ${moves.length} moves…` : summary(mistakes, unsettled),
+  );
+  fill(byId("graph"), moves, newBar, (bar, move) => drawBar(bar, move, model.node));
+  fill(byId("mistakes"), mistakes, newButton, (button, { node, review }) => {
+    button.dataset.key = node.parent.key;
+    setText(button, `Move ${review.ply + 1}: ${review.remark}.`);
+  });
+}
 
-  /** Goes backwards, since what is learnt about late positions speeds up the earlier ones. */
-  async run(signal, onProgress) {
-    for (let ply = this.game.ply - 1; ply >= 0; ply--) {
-      const position = this.game.after(ply);
-      await study(position, REVIEW_SECONDS, signal);
-      this.#judge(position, this.game.moves[ply]);
-      onProgress();
-    }
-  }
+function summary(mistakes, unsettled) {
+  const found = mistakes.length ? counted(mistakes.length, "mistake") : "No mistakes";
+  if (!unsettled.length) return `${found}.`;
+  return `${found} found; ${counted(unsettled.length, "move")} could not be settled in the time.`;
+}
 
-  get summary() {
-    if (this.#judged < this.game.ply)
-      return `Reviewing: ${this.#judged} of ${this.game.ply} moves…`;
-    const found = this.mistakes.size ? counted(this.mistakes.size, "mistake") : "No mistakes";
-    if (!this.#unproven) return `${found}.`;
-    return `${found} found; ${counted(this.#unproven, "move")} could not be settled in the time.`;
-  }
+/** The list of moves leads to the same places, so the keyboard passes over the graph. */
+const newBar = () => Object.assign(newButton(), { tabIndex: -1 });
 
-  #judge(position, column) {
-    const { columns, best_moves: bestMoves } = analysisOf(position);
-    const played = columns[column];
-    const others = columns.filter((score) => score && score !== played);
-    const secured = Math.max(...others.map((score) => score.at_least));
-    const hopedFor = Math.max(...others.map((score) => score.at_most));
-    const bestWhere = (holds) =>
-      [...bestMoves, ...columns.keys()].find((at) => columns[at] && holds(columns[at]));
-    const opening = `Move ${position.ply + 1}: ${symbolOf(position.player)} played ${column + 1}`;
-    const note = (mark, ending) =>
-      this.mistakes.set(position.ply, { mark, sentence: `${opening}, ${ending}` });
-
-    if (played.at_most < secured) {
-      const better = bestWhere((score) => score.at_least === secured);
-      note(
-        "??",
-        `giving up a ${outcomeWord(secured).toLowerCase()} that ${better + 1} would have kept.`,
-      );
-    } else if (played.at_most === -1 && hopedFor > -1) {
-      const better = bestWhere((score) => score.at_most > -1);
-      note("?", `which loses; ${better + 1} may have held (an estimate).`);
-    } else if (played.at_least < hopedFor) {
-      this.#unproven++;
-    }
-    this.#judged++;
-  }
+/** The result after a move, upwards if it favours X. */
+function drawBar(bar, { node, review }, current) {
+  const forX = review ? review.expected_after * (review.player === 1 ? 1 : -1) : 0;
+  const result = review ? resultInWords(review.player, review.outcome_after, review.expected_after) : "not reviewed yet";
+  bar.title = bar.ariaLabel = `After move ${node.position.ply}: ${result}`;
+  bar.ariaCurrent = node === current ? "step" : null;
+  bar.style.setProperty("--for-x", forX);
+  bar.classList.toggle("estimate", review?.outcome_after === null);
+  bar.classList.toggle("drawn", review?.outcome_after === 0);
+  Object.assign(bar.dataset, { key: node.key, player: forX < 0 ? 2 : 1, verdict: review?.verdict ?? "" });
 }

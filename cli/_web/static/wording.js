@@ -1,5 +1,7 @@
 // Scores and times in words.
 
+import { symbolOf } from "./game.js";
+
 const OUTCOMES = new Map([
   [1, "Win"],
   [0, "Draw"],
@@ -10,11 +12,37 @@ const TONES = new Map([
   [0, "even"],
   [-1, "bad"],
 ]);
-const compact = new Intl.NumberFormat("en", { notation: "compact", signDisplay: "exceptZero" });
+const VERDICTS = {
+  best: "a best move",
+  keeps: "which keeps the result",
+  mistake: "a mistake",
+  unsettled: "not settled",
+};
+const signed = new Intl.NumberFormat("en", {
+  minimumFractionDigits: 2,
+  maximumFractionDigits: 2,
+  signDisplay: "exceptZero",
+});
 
 export const counted = (number, one, many = `${one}s`) => `${number} ${number === 1 ? one : many}`;
-export const outcomeWord = (outcome) => OUTCOMES.get(outcome);
-export const asSentence = (words) => `${words[0].toUpperCase()}${words.slice(1)}.`;
+export const verdictInWords = ({ verdict }) => VERDICTS[verdict];
+
+/** An estimate is never rounded to a certainty. */
+const estimateInWords = (expected) => signed.format(Math.max(-0.99, Math.min(expected, 0.99)));
+
+/** `outcome`, which is null unless it is proven, and `expected` are for `player`. */
+export function resultInWords(player, outcome, expected) {
+  if (outcome === null) return `about ${estimateInWords(expected)} for ${symbolOf(player)}`;
+  return outcome ? `${symbolOf(outcome > 0 ? player : 3 - player)} wins` : "a draw";
+}
+
+export function analysisInWords({ player, outcome, expected, plies_to_end: plies }) {
+  const result = resultInWords(player, outcome, expected);
+  if (outcome === null) return `Not solved. The estimate is ${result}, where -1 is a loss and +1 a win.`;
+  if (outcome === 0) return "A draw with best play.";
+  if (plies === null) return `${result}, but how soon is not proven.`;
+  return `${result} in ${counted(plies, "ply", "plies")} with best play.`;
+}
 
 export function duration(seconds) {
   if (seconds >= 1) return `${seconds.toFixed(1)} s`;
@@ -32,7 +60,7 @@ export function describeColumn(analysis, column) {
 }
 
 function proven({ at_least: outcome, plies }) {
-  const word = outcomeWord(outcome);
+  const word = OUTCOMES.get(outcome);
   const hasDistance = outcome !== 0 && plies !== null;
   return {
     word,
@@ -43,13 +71,12 @@ function proven({ at_least: outcome, plies }) {
   };
 }
 
-function estimated({ value }) {
-  const word = value === null ? "?" : `≈${compact.format(value)}`;
+function estimated({ expected }) {
   return {
-    word,
+    word: `≈${estimateInWords(expected).replace(/^([+-]?)0/, "$1")}`,
     detail: "est.",
-    sentence: `Not proven; estimate ${word}`,
-    tone: "even", // An estimate's sign swings with the depth, so it earns no colour.
+    sentence: `Not proven; the estimate is ${estimateInWords(expected)}, from -1 to +1`,
+    tone: "even", // Colour is kept for what is proven.
     isEstimate: true,
   };
 }

@@ -1,0 +1,57 @@
+"""`cnsolve review`: where a game went wrong."""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from cnsolve._support.errors import OptionError
+from cnsolve.cli import _options as options
+from cnsolve.cli._command import flag
+from cnsolve.cli._output.progress import progress_bar
+
+if TYPE_CHECKING:
+    from cnsolve._review import Review
+
+
+def review(
+    moves: Annotated[
+        str | None,
+        Argument(
+            metavar="GAME", help="Moves such as 4453 or d1 d2, or a link.", show_default=False
+        ),
+    ] = None,
+    file: Annotated[
+        str | None, flag("--file PATH", "Read the game from this file; - is stdin.")
+    ] = None,
+    time: Annotated[float, flag("--time SECONDS", "The most for each move; 0 for no limit.")] = 2,
+    as_json: options.Json = False,
+    zero_based: options.ZeroBased = False,
+    *,
+    game: options.Game,
+    resources: options.Resources,
+) -> None:
+    """Go through a game: mark its mistakes, show what was better, and name the deciding move."""
+    from cnsolve._game.position import Position
+    from cnsolve.cli._input.text_files import one_position
+    from cnsolve.cli._output.review import review_text
+
+    if (moves is None) == (file is None):
+        raise OptionError("give a game, such as 4453, or --file, but not both")
+    text = one_position(file, zero_based) if file is not None else moves or ""
+    geometry = game.geometry_for(text)
+    position = Position.parse(text, geometry, zero_based=zero_based)
+    with progress_bar("moves") as progress:
+        found = resources.solver(geometry).review(position, time=time, progress=progress)
+    if as_json:
+        print(_as_json(found, zero_based))
+    else:
+        print(review_text(found, zero_based) if found.moves else "There are no moves to review.")
+
+
+def _as_json(review: "Review", zero_based: bool) -> str:
+    found, first = review.to_dict(), int(not zero_based)
+    for move in found["moves"]:
+        move["column"] += first
+        move["best_moves"] = [column + first for column in move["best_moves"]]
+    return json.dumps(found)

@@ -1,0 +1,52 @@
+// Draws the moves: the game as played, and each variation below it.
+
+import { byId, element, fill, newButton, setText } from "./dom.js";
+import { playerAt, symbolOf } from "./game.js";
+import { verdictInWords } from "./wording.js";
+
+let shownNode = null;
+
+export function drawMoves(model) {
+  const [game, ...variations] = model.root.lines();
+  const onShow = new Set(model.end.path);
+  const drawLine = (list, nodes) =>
+    fill(list, nodes, newMove, (button, node) => {
+      const { ply, moves } = node.position;
+      const review = model.reviewOf(node);
+      drawMove(button, ply - 1, moves.at(-1), review && verdictInWords(review));
+      Object.assign(button.dataset, { key: node.key, verdict: review?.verdict ?? "" });
+      button.ariaCurrent = node === model.node ? "step" : null;
+      button.classList.toggle("aside", !onShow.has(node));
+    });
+
+  drawLine(byId("moves"), game.nodes.slice(1));
+  const newList = () => element("div", { className: "moves" });
+  fill(byId("variations"), variations, newList, (list, { nodes, depth }) => {
+    list.style.setProperty("--depth", Math.min(depth, 4));
+    drawLine(list, nodes);
+  });
+  byId("back-to-game").disabled = byId("delete-variation").disabled = !model.departure;
+  if (model.node !== shownNode) keepInView(byId("tree"));
+  shownNode = model.node;
+}
+
+export const newMove = () => newButton(element("small"), element("b"));
+
+/** A move's number and column. `ply` is that of the position in which it is played. */
+export function drawMove(button, ply, column, remark) {
+  const words = `Move ${ply + 1}: ${symbolOf(playerAt(ply))} in column ${column + 1}`;
+  button.title = button.ariaLabel = remark ? `${words}, ${remark}` : words;
+  button.dataset.player = playerAt(ply);
+  setText(button.firstChild, ply + 1);
+  setText(button.lastChild, column + 1);
+}
+
+/** Scrolls the list to the present move, and never the page. */
+function keepInView(list) {
+  const current = list.querySelector("[aria-current]");
+  if (!current) return list.scrollTo(0, 0);
+  const [outer, inner] = [list, current].map((node) => node.getBoundingClientRect());
+  const margin = 8;
+  list.scrollTop +=
+    Math.max(0, inner.bottom + margin - outer.bottom) + Math.min(0, inner.top - margin - outer.top);
+}

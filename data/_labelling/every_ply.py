@@ -1,0 +1,80 @@
+"""Turning games into a row for each of their positions, and judging the move played in each."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cnsolve._game.geometry import Geometry
+from cnsolve._game.lines import END, boards_after, lengths
+from cnsolve._game.scores import UNPLAYABLE, Scores
+from cnsolve._game.verdicts import move_verdicts
+from cnsolve._jit.records import Int64s
+from cnsolve.data._storage.move_strings import lines_of, move_strings
+from cnsolve.data._storage.schema import (
+    ANSWER_COLUMNS,
+    GAME,
+    PLAYED,
+    LabelKind,
+    playable,
+    to_arrow,
+    to_numpy,
+)
+
+_TABLE_BYTES = 16 << 20
+
+
+def positions_of(geometry: Geometry, games: pa.Table, first_game: int) -> Iterator[pa.Table]:
+    """Each game's own columns are repeated, and `moves` and `board` become each position's."""
+    lines, _ = lines_of(geometry, games["moves"].combine_chunks())
+    lines = np.pad(lines, ((0, 0), (0, 1)), constant_values=END)
+    plies, theirs = np.arange(lines.shape[1]), games.drop_columns(["moves", "board"])
+    row_bytes = games.get_total_buffer_size() // len(games) + 4 * geometry.cells
+    step = max(1, _TABLE_BYTES // (row_bytes * len(plies)))
+    for start in range(0, len(games), step):
+        game, ply = np.nonzero(plies <= lengths(lines[start : start + step])[:, np.newaxis])
+        game += start
+        so_far, played = np.where(plies < ply[:, np.newaxis], lines[game], END), lines[game, ply]
+        ours = {
+            "moves": move_strings(geometry, so_far),
+            "board": to_arrow(boards_after(geometry, so_far)),
+            GAME: pa.array(first_game + game, pa.int64()),
+            PLAYED: pa.array(played, pa.int16(), mask=played == END),
+        }
+        columns = [_repeated(column, game) for column in theirs.columns]
+        yield pa.table([*columns, *ours.values()], [*theirs.column_names, *ours])
+
+
+def verdicts_of(kind: LabelKind, table: pa.Table) -> pa.Array:
+    """Null where no move was played."""
+    played = to_numpy(pc.fill_null(table[PLAYED], END)).astype(np.int64)
+    lower, upper = _bounds(kind, table)
+    is_move = (played >= 0) & (played < lower.shape[1])
+    verdicts = move_verdicts(lower, upper, played * is_move, kind == "weak")
+    return pa.array(verdicts, pa.string(), mask=~is_move)
+
+
+def _bounds(kind: LabelKind, table: pa.Table) -> tuple[Scores, Scores]:
+    per_move = to_numpy(table[ANSWER_COLUMNS[kind][0]])
+    if kind == "budgeted":
+        return per_move, to_numpy(table["move_upper"])
+    if kind != "depth":
+        return per_move, per_move
+    # A value does not show whether it is proven. But where the row's is, so are its best moves,
+    # and the others are worse. Scores of 2, 0 and -2 leave room to say that.
+    value, proven = (to_numpy(table[name])[:, np.newaxis] for name in ("value", "proven"))
+    score, is_best = 2 * np.sign(value), proven & (per_move == value)
+    lower = np.where(is_best, score, -3)
+    upper = np.where(proven, score - ~is_best, 3)
+    lower, upper = np.where(playable(per_move), [lower, upper], UNPLAYABLE).astype(np.int16)
+    return lower, upper
+
+
+def _repeated(column: pa.ChunkedArray, rows: Int64s) -> pa.ChunkedArray:
+    try:
+        return column.take(rows)
+    except pa.ArrowNotImplementedError:  # Such as for string views.
+        return pa.chunked_array(
+            [pa.concat_arrays([column.slice(row, 1).combine_chunks() for row in rows])]
+        )

@@ -1,0 +1,73 @@
+"""What is known about each move of a game."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from cnsolve._game.position import Position
+from cnsolve._game.verdicts import Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReviewedMove:
+    """Results are for the player who made the move, and columns count from 0."""
+
+    ply: int
+    """The discs on the board before the move."""
+    player: int
+    column: int
+    verdict: Verdict
+    best_moves: tuple[int, ...]
+    """The best that were found. After `keeps` or `mistake`, each is proven better than the move."""
+    exact: bool
+    """Whether `best_moves` are proven to be best."""
+    bounds_before: tuple[int, int]
+    """The lowest and highest score that the position may have."""
+    bounds_after: tuple[int, int]
+    """The same for the move."""
+    expected_before: float
+    """The expected outcome, from -1 to 1. It is an estimate unless the bounds settle it."""
+    expected_after: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review:
+    game: Position
+    moves: tuple[ReviewedMove, ...]
+    """In the order played."""
+
+    @property
+    def deciding_move(self) -> ReviewedMove | None:
+        """The last mistake, if it is proven that the outcome never changed after it."""
+        for move in reversed(self.moves):
+            if move.verdict == "mistake":
+                return move if proven_outcome(move.bounds_after) is not None else None
+            if not holds_the_outcome(move):
+                break
+        return None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same in JSON's types, with the deciding move given by its ply."""
+        deciding = self.deciding_move
+        moves = [
+            {
+                name: list(each) if isinstance(each, tuple) else each
+                for name, each in vars(move).items()
+            }
+            for move in self.moves
+        ]
+        return asdict(self.game.geometry) | {
+            "winner": self.game.winner,
+            "moves": moves,
+            "deciding_ply": deciding.ply if deciding else None,
+        }
+
+
+def proven_outcome(bounds: tuple[int, int]) -> int | None:
+    worst, best = ((bound > 0) - (bound < 0) for bound in bounds)
+    return worst if worst == best else None
+
+
+def holds_the_outcome(move: ReviewedMove) -> bool:
+    """It may be proven to do so although it is not proven whether another move scores better."""
+    outcome = proven_outcome(move.bounds_after)
+    return outcome is not None and outcome == proven_outcome(move.bounds_before)
