@@ -67,7 +67,7 @@ class MoveRequest(PositionRequest):
         if spec.is_users_code:
             raise OptionError("the server does not run python: agents")
         if spec.kind == "perfect" and not self.geometry().fits_exact_engine:
-            raise OptionError("this board is too large for perfect play; choose another level")
+            raise OptionError("this board is too large for the exact engine; choose another level")
         if spec.time is not None and spec.time > MAX_REQUEST_SECONDS:
             raise OptionError(f"the server searches for at most {MAX_REQUEST_SECONDS} seconds")
         return spec

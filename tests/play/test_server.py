@@ -7,13 +7,14 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from dataclasses import replace
 from http.client import HTTPConnection
 from queue import Empty, SimpleQueue
 from random import Random
 from urllib.parse import urlsplit
 
 import pytest
-from support import COMMAND, ROOT
+from support import COMMAND, ROOT, random_position
 
 from cnsolve import Geometry, OptionError, Position, Solver
 from cnsolve._support import limits as _limits
@@ -49,7 +50,36 @@ def test_an_analysis_agrees_with_the_solver(ask):
     assert status == 200
     assert answer["move_scores"] == [None, *scores[1:]]
     assert answer["columns"][0] is None
-    assert answer["columns"][1] == {"at_least": -1, "at_most": -1, "plies": 2, "value": None}
+    loss = {"at_least": -1, "at_most": -1, "plies": 2, "value": None, "expected": -1}
+    assert answer["columns"][1] == loss
+
+
+def test_a_best_line_that_a_proof_left_short_is_continued_by_an_estimate(ask, monkeypatch):
+    def cut_short(*arguments, **options):
+        analysis = analyse(*arguments, **options)
+        return analysis if "depth" in options else replace(analysis, line=analysis.line[:1])
+
+    analyse = Solver.analyse
+    assert ask("/api/analyse", {**SMALL, "time": 30})[1]["continuation"] == []
+    monkeypatch.setattr(Solver, "analyse", cut_short)
+    assert len(ask("/api/analyse", {**SMALL, "time": 30})[1]["continuation"]) > 1
+
+
+def test_a_review_is_the_librarys(ask):
+    game = Position.parse("33224", Geometry(5, 4))
+    for move in Solver(game.geometry).review(game).to_dict()["moves"]:
+        answer = ask("/api/review", {**SMALL, "moves": game.moves[: move["ply"] + 1]})[1]
+        assert move.items() <= answer.items()
+
+
+def test_a_pasted_board_gets_moves_that_lead_to_it(ask):
+    rng = Random(2)
+    for plies in range(0, 63, 4):
+        position = random_position(Geometry(9, 7, 5), plies, rng)
+        position = position.play(rng.choice(position.legal_moves))
+        text = ",".join(map(str, position.board))
+        answer = ask("/api/read", {**vars(position.geometry), "text": text})[1]
+        assert Position.from_moves(answer["moves"], position.geometry) == position
 
 
 def test_an_agent_moves_by_its_seed(ask):
@@ -75,6 +105,12 @@ def test_an_agent_moves_by_its_seed(ask):
         ("analyse", {"time": 0}, 400, "greater than 0"),
         ("analyse", {"time": 31}, 400, "less than or equal to 30"),
         ("analyse", {"book": "book.bin"}, 400, "book: Extra inputs"),
+        ("review", {"moves": []}, 400, "at least 1 item"),
+        ("prepare", {"height": 0}, 400, "height must be"),
+        ("read", {"text": " "}, 400, "there is no position"),
+        ("read", {"text": "." * 35 + "RY....."}, 400, "with X for the player who began"),
+        ("read", {"text": "." * 28 + "X......O......"}, 400, "no game was found"),
+        ("read", {"text": "." * 35 + "XXX...."}, 400, "as many discs"),
         ("move", {}, 400, "agent: Field required"),
         ("move", {"agent": "oracle"}, 400, "unknown agent"),
         ("move", {"agent": "best:time=31"}, 400, "at most 30 seconds"),
@@ -88,6 +124,7 @@ def test_a_bad_request_gets_a_reason(ask, route, body, status, reason):
     answer = ask(f"/api/{route}", body)
     assert answer[0] == status
     assert reason in answer[1]
+    assert "`" not in answer[1] and "--" not in answer[1]
 
 
 def test_users_code_is_never_loaded(ask, tmp_path, monkeypatch):
@@ -131,15 +168,20 @@ def test_only_the_static_files_are_served(ask):
 
 
 def test_the_page_states_the_real_limits():
-    page = (STATIC / "index.html").read_text(encoding="utf-8")
-    sides, lines = (
-        ("1", str(_limits.MAX_SIDE)),
-        (str(_limits.MIN_CONNECT), str(_limits.MAX_CONNECT)),
-    )
-    assert re.findall(r'min="(\d+)" max="(\d+)"', page) == [sides, sides, lines]
-    assert (
-        f"LONGEST_SECONDS = {_limits.MAX_REQUEST_SECONDS};" in (STATIC / "analyses.js").read_text()
-    )
+    sides, lines = [1, _limits.MAX_SIDE], [_limits.MIN_CONNECT, _limits.MAX_CONNECT]
+    address, engine = ((STATIC / name).read_text("utf-8") for name in ("address.js", "engine.js"))
+    assert f"width: {sides}, height: {sides}, connect: {lines}" in address
+    assert re.search(rf"longer: \[[\d, ]* {_limits.MAX_REQUEST_SECONDS}\]", engine)
+
+
+def test_the_views_only_read_the_model():
+    readers = "reviewOf", "root.lines", "node.path", "end.path", "players.map"
+    for name in "analysis", "board", "messages", "moves", "review", "table":
+        code = (STATIC / f"{name}.js").read_text("utf-8")
+        assert not re.search(r"model\.[\w.]+ (\S*[^=!<>\s])?= ", code), name
+        assert all(call.startswith(readers) for call in re.findall(r"model\.([\w.]+)\(", code)), (
+            name
+        )
 
 
 def test_few_geometries_are_held(ask, searches):

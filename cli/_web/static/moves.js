@@ -25,6 +25,7 @@ export function drawMoves(model) {
     list.style.setProperty("--depth", Math.min(depth, 4));
     drawLine(list, nodes);
   });
+  byId("panel").classList.toggle("wide", model.geometry.width > 9);
   byId("back-to-game").disabled = byId("delete-variation").disabled = !model.departure;
   if (model.node !== shownNode) keepInView(byId("tree"));
   shownNode = model.node;

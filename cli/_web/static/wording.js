@@ -38,7 +38,7 @@ export function resultInWords(player, outcome, expected) {
 
 export function analysisInWords({ player, outcome, expected, plies_to_end: plies }) {
   const result = resultInWords(player, outcome, expected);
-  if (outcome === null) return `Not solved. The estimate is ${result}, where -1 is a loss and +1 a win.`;
+  if (outcome === null) return `Not solved: ${result}, where -1 is a loss and +1 a win.`;
   if (outcome === 0) return "A draw with best play.";
   if (plies === null) return `${result}, but how soon is not proven.`;
   return `${result} in ${counted(plies, "ply", "plies")} with best play.`;
