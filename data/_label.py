@@ -70,7 +70,8 @@ def label(
         labeller = Labeller(geometry or STANDARD, weak, depth, heuristic, nodes, book)
         reading = Reading.of(labeller.geometry, zero_based, cells, symbols, relative)
         reader = PositionReader.open(opened, reading, column)
-        spelling = {
+        if_set = {
+            "every_ply": bool(every_ply),
             "cells": reading.order,
             "symbols": reading.symbols,
             "relative": reading.relative,
@@ -80,8 +81,7 @@ def label(
             "column": reader.columns.names[0],
             "zero_based": bool(zero_based),
             "skip_invalid": bool(skip_invalid),
-            **{name: value for name, value in spelling.items() if value},
-            "every_ply": bool(every_ply),
+            **{name: value for name, value in if_set.items() if value},
             **labeller.options,
         }
         run = _Run(

@@ -21,7 +21,7 @@ from samples import Samples, children
 from self_play import Arena
 
 from cnsolve import Geometry
-from cnsolve._heuristics.calibration import CURVES_FILE, TRAINED_FOLDER
+from cnsolve._heuristics.calibration import CURVES_FILE, TRAINED_FOLDER, family_of
 from cnsolve._heuristics.heuristic import Heuristic
 from cnsolve._heuristics.learned import LEARNED, network_path
 from cnsolve._heuristics.network import Network
@@ -85,7 +85,13 @@ def calibrated(connect, folder):
     if connect in LEARNED.line_lengths:
         network = Network.read(network_path(connect))
         heuristics.append(Heuristic(LEARNED.name, lambda _: network))
-    return {f"{each.name}-{connect}": fitted_curves(each, datasets) for each in heuristics}
+    return {
+        f"{heuristic.name}-{family}": fitted_curves(
+            heuristic, [each for each in datasets if family_of(each[0]) == family]
+        )
+        for heuristic in heuristics
+        for family in dict.fromkeys(family_of(geometry) for geometry, *_ in datasets)
+    }
 
 
 def main():

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -52,13 +52,18 @@ class Grade:
 
     def to_dict(self) -> dict[str, Any]:
         def listed(key: str, groups: dict[int, Accuracy]) -> list[dict[str, Any]]:
-            return [{key: number, **asdict(each)} for number, each in groups.items()]
+            return [{key: number, **_in_json(each)} for number, each in groups.items()]
 
-        return asdict(self.overall) | {
+        return _in_json(self.overall) | {
             "by_ply": listed("ply", self.by_ply),
-            "decisive": asdict(self.decisive) if self.decisive else None,
+            "decisive": _in_json(self.decisive) if self.decisive else None,
             "by_plies_to_end": listed("plies_to_end", self.by_plies_to_end),
         }
+
+
+def _in_json(accuracy: Accuracy) -> dict[str, Any]:
+    intervals = {name: list(ends) for name, ends in accuracy.intervals.items()}
+    return vars(accuracy) | {"intervals": intervals}
 
 
 def grade(

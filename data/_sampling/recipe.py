@@ -22,7 +22,7 @@ CAREFUL, RANDOM, ALL = "careful", "random", "all"
 _AGENT_RANDOMNESS = 0.1
 _PLAIN_OPTIONS = (
     *("rows", "plies", "sampler", "randomness", "rows_per_game"),
-    *("no_win_in_one", "decisive", "balance", "win_in", "one_best", "split"),
+    *("no_win_in_one", "decisive", "balance", "split"),
 )
 _LABEL_FILTERS = ("decisive", "balance", "win_in", "one_best")
 
@@ -85,10 +85,15 @@ class Recipe:
         """As a dataset records them. Files appear as checksums, since they may be moved."""
         given = self.given_openings
         options = {name: getattr(self, name) for name in _PLAIN_OPTIONS} | {
-            "split_by": BY_GAME if self.splits_by_game else None,
             "openings": None if given is None else hashlib.sha256(given.tobytes()).hexdigest(),
             "exclude": sorted(dataset._fingerprint() for dataset in self.excluded),
         }
+        later = {
+            "win_in": self.win_in,
+            "one_best": self.one_best,
+            "split_by": self.splits_by_game and BY_GAME,
+        }
+        options |= {name: value for name, value in later.items() if value}
         if self.uses_agent and (name := dict(parse_agent(self.sampler).options).get("heuristic")):
             options[SAMPLER_DIGEST] = heuristic_for(name, self.geometry).digest(self.geometry)
         return options

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cnsolve._game.geometry import Geometry
 from cnsolve._game.scores import Scores, open_bounds, plies_to_end, win_scores
 from cnsolve._heuristics.calibration import expected_outcomes
 from cnsolve._heuristics.heuristic import Heuristic
@@ -33,13 +34,13 @@ def reported(values: Floats) -> Floats:
 
 
 def expected(
-    values: Floats, empty_cells: ArrayLike, depth: int, heuristic: Heuristic, connect: int
+    values: Floats, empty_cells: ArrayLike, depth: int, heuristic: Heuristic, geometry: Geometry
 ) -> Floats:
     """The outcome where a value proves it; elsewhere an estimate, or NaN without a calibration."""
     is_proven = is_decided(values) | (depth >= np.asarray(empty_cells))
     estimates = np.full_like(values, np.nan)
     if heuristic.is_calibrated:
-        estimates = expected_outcomes(heuristic.name, connect, values, empty_cells, depth)
+        estimates = expected_outcomes(heuristic.name, geometry, values, empty_cells, depth)
     return np.where(is_proven, np.sign(values) + 0.0, estimates)
 
 

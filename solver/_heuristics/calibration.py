@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cnsolve._game.geometry import STANDARD, Geometry
+
 TRAINED_FOLDER = Path(__file__).with_name("trained")
 CURVES_FILE = "calibration.npz"
-LINE_LENGTHS = range(3, 7)
-"""Any other line length takes the curves of the nearest."""
 
 _STAGES = (14, 22, 30)
 """The numbers of empty cells that divide a game into stages."""
@@ -24,6 +24,12 @@ SITUATIONS = 2 * 2 * (len(_STAGES) + 1)
 _DECIMALS = 3
 _ALMOST_CERTAIN = 1 - 10**-_DECIMALS
 """Only a proof gives an expected outcome of exactly -1 or 1."""
+
+
+def family_of(geometry: Geometry) -> str:
+    """The boards that share their curves. A lead counts for less on a wide board of connect 4."""
+    connect = min(max(geometry.connect, 3), 6)
+    return f"{connect}-wide" if connect == 4 and geometry.width > STANDARD.width else str(connect)
 
 
 def situation(empty_cells: ArrayLike, depth: int) -> NDArray[np.int64]:
@@ -39,16 +45,19 @@ def curve(values: Any, slopes: Any, offsets: Any) -> Any:
 
 
 def expected_outcomes(
-    heuristic: str, connect: int, values: NDArray[np.float64], empty_cells: ArrayLike, depth: int
+    heuristic: str,
+    geometry: Geometry,
+    values: NDArray[np.float64],
+    empty_cells: ArrayLike,
+    depth: int,
 ) -> NDArray[np.float64]:
-    slopes, offsets = curves_of(heuristic, connect)[:, situation(empty_cells, depth)]
+    slopes, offsets = curves_of(heuristic, geometry)[:, situation(empty_cells, depth)]
     expected = curve(values, slopes, offsets).clip(-_ALMOST_CERTAIN, _ALMOST_CERTAIN)
     return np.asarray(expected.round(_DECIMALS) + 0.0)  # Adding zero clears -0.0.
 
 
 @functools.cache
-def curves_of(heuristic: str, connect: int) -> NDArray[np.float64]:
+def curves_of(heuristic: str, geometry: Geometry) -> NDArray[np.float64]:
     """`(2, SITUATIONS, 2)`: the slopes of the two steps, and their offsets."""
-    nearest = min(LINE_LENGTHS, key=lambda each: abs(each - connect))
     with np.load(TRAINED_FOLDER / CURVES_FILE) as curves:
-        return np.asarray(curves[f"{heuristic}-{nearest}"], np.float64)
+        return np.asarray(curves[f"{heuristic}-{family_of(geometry)}"], np.float64)

@@ -82,5 +82,5 @@ class Heuristic:
         """A checksum of the weights. If it changes between releases, so may the estimates."""
         digest = hashlib.sha256(self.weights(geometry).numbers(geometry).astype("<i4").tobytes())
         if with_calibration:
-            digest.update(curves_of(self.name, geometry.connect).astype("<f4").tobytes())
+            digest.update(curves_of(self.name, geometry).astype("<f4").tobytes())
         return digest.hexdigest()[:16]

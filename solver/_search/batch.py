@@ -86,7 +86,7 @@ class Batch:
             bounds = self._proofs.clip(bounds[..., [LOWER]], bounds[..., [UPPER]])
             values = np.where(legal, _solved_or(values, bounds, empty_cells), np.nan)
         bounds[~legal] = UNPLAYABLE
-        context = empty_cells, self._depth, self._heuristic, self._geometry.connect
+        context = empty_cells, self._depth, self._heuristic, self._geometry
         move_expected = np.where(legal, expected_within(expected(values, *context), bounds), np.nan)
 
         own, best = bounds.max(axis=1), np.where(legal, values, -np.inf).max(axis=1)

@@ -83,7 +83,7 @@ class SearchResult:
         geometry, estimate = self._position.geometry, self._estimate
         guesses = np.full(geometry.width, np.nan)
         if estimate:
-            context = self.empty_cells, estimate.depth, self._heuristic, geometry.connect
+            context = self.empty_cells, estimate.depth, self._heuristic, geometry
             guesses = expected(estimate.values, *context)
         outcomes = {each: _within(guesses[each], *self.moves[each]) for each in self.moves}
         return {column: each for column, each in outcomes.items() if each is not None}

@@ -88,7 +88,7 @@ def test_verify_finds_duplicates_wrong_counts_and_wrong_splits(one_file, folder,
         f"{path} has 901 rows, not 900",
     ]
     path = rewritten(folder, tmp_path / "b.parquet", lambda rows: rows[0].update(split="test"))
-    assert verify(path, sample=0).faults == [f"{path}, row 1: the position is in the wrong split"]
+    assert verify(path, sample=0).faults == [f"{path}, row 1: the row is in the wrong split"]
 
 
 def flip_a_bit(path):
@@ -186,7 +186,7 @@ def test_a_file_saved_again_by_other_tools_still_reads(one_file, tmp_path, caplo
 
 
 def test_a_newer_format_is_refused(one_file, tmp_path):
-    table = read_table(one_file).replace_schema_metadata({"cnsolve": '{"format": 2}'})
+    table = read_table(one_file).replace_schema_metadata({"cnsolve": '{"format": 3}'})
     pq.write_table(table, tmp_path / "new.parquet")
     with pytest.raises(DatasetError, match="needs a newer cnsolve"):
         data.Dataset(tmp_path / "new.parquet")

@@ -258,7 +258,7 @@ def test_depth_labels_are_the_depth_limited_engines(out):
         (9, {"randomness": 2}, "from 0 to 1"),
         (9, {"weak": True, "depth": 2}, "not both"),
         (9, {"heuristic": "rays"}, "needs `depth`"),
-        (9, {"depth": 2, "balance": True}, "need outcomes"),
+        (9, {"depth": 2, "balance": True}, "needs exact labels"),
         (9, {"split": "90/10"}, "TRAIN/VALIDATION/TEST"),
         (9, {"shard_rows": 5}, "for a folder"),
         (9, {"geometry": Geometry(20, 20)}, "use `depth`"),
@@ -288,4 +288,4 @@ def test_a_run_that_would_take_days_says_so(caplog, done, total, warning):
         forecast.tick(done)
     assert len(caplog.records) == bool(warning)
     assert warning in caplog.text
-    assert ("`depth`" in caplog.text) == bool(warning)
+    assert ("`nodes=" in caplog.text) == bool(warning)

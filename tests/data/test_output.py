@@ -114,7 +114,8 @@ def test_damaged_work_is_noticed_and_redone(folder, tmp_path, name, caplog):
     content[len(content) // 3] ^= 1
     path.write_bytes(content)
     assert read_table(generate(tmp_path / "out", 2000, **FOLDER_OPTIONS)) == read_table(folder)
-    assert caplog.messages == [f"{path} was damaged; doing that work again"]
+    assert caplog.text.count("damaged;") == 1
+    assert f"{path} was damaged; doing that work again" in caplog.messages
 
 
 @pytest.mark.parametrize("record", [b"", b"{", "other seed"])

@@ -87,7 +87,9 @@ def test_a_higher_value_never_expects_less(heuristic):
     for connect in 4, 5, 6:
         for empty_cells in 8, 9, 20, 21, 28, 29, 300, 301:
             for depth in 3, 4:
-                expected = expected_outcomes(heuristic, connect, values, empty_cells, depth)
+                expected = expected_outcomes(
+                    heuristic, Geometry(4 + depth, 6, connect), values, empty_cells, depth
+                )
                 assert (np.diff(expected) >= 0).all() and expected[0] < -0.9 < 0.9 < expected[-1]
 
 
