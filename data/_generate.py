@@ -1,6 +1,7 @@
 """Generating a dataset in three stages: choose the positions, label them, and write them out."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -39,7 +40,13 @@ from cnsolve.data._storage.output import FileOutput, FolderOutput, names_one_fil
 from cnsolve.data._storage.provenance import new_provenance
 from cnsolve.data._storage.schema import GAME, to_numpy
 from cnsolve.data._storage.shuffle import RANK, in_rank_order
-from cnsolve.data._storage.splits import BY_GAME, parse_split, parse_split_by, split_column
+from cnsolve.data._storage.splits import (
+    BY_GAME,
+    SPLIT_NAMES,
+    parse_split,
+    parse_split_by,
+    split_column,
+)
 from cnsolve.data._storage.workspace import Workspace
 
 _SHARD_ROWS = 1_000_000
@@ -146,13 +153,17 @@ class _Run:
 
     def final_rows(self, work: Workspace) -> Iterator[pa.Table]:
         tables, rows = self._labelled_rows(work)
-        written = 0
+        written, sizes = 0, Counter[str]()
         self.progress("writing", written, rows)
         ranked = beside(self._with_rank_and_split, tables, work.threads)
         for table in in_rank_order(ranked, rows, work):
+            if self.recipe.splits_by_game:
+                sizes.update(table["split"].to_pylist())
             yield table
             written += len(table)
             self.progress("writing", written, rows)
+        if sizes:
+            _warn_of_small_splits(sizes, self.recipe.split or [])
 
     def _labelled_rows(self, work: Workspace) -> tuple[Iterable[pa.Table], int]:
         recipe, selection = self.recipe, Selection(self.recipe)
@@ -202,3 +213,13 @@ class _Run:
         return table.append_column(
             RANK, pa.array(hashes_of(keys, stream_of(self.recipe.seed, "order")))
         )
+
+
+def _warn_of_small_splits(sizes: Counter[str], shares: list[float]) -> None:
+    for name, share in zip(SPLIT_NAMES, shares, strict=True):
+        if sizes[name] < share * sizes.total() / 2:
+            notices.warning(
+                "the %s split has only %d of the %d rows; more `rows`, fewer `rows_per_game` "
+                "or later `plies` would bring it nearer to its share",
+                *(name, sizes[name], sizes.total()),
+            )

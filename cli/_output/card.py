@@ -43,7 +43,7 @@ _MEANINGS = {
     "move_expected": "The same for each column",
     "legal": "The playable columns",
     "policy": "A probability for each column, shared equally among the best moves",
-    "split": "train, validation or test",
+    "split": "train, validation or test. If one file holds them all, filter by this column",
 }
 
 _CONVENTIONS = """\
@@ -76,9 +76,11 @@ def _front_matter(dataset: "Dataset") -> str:
 
     root = dataset.path if dataset.path.is_dir() else dataset.path.parent
     paths: dict[str, list[str]] = {}
-    for file in (each.relative_to(root) for each in dataset.files):
-        split = file.parent.name if file.parent.name in SPLIT_NAMES else TRAIN
-        paths.setdefault(split, []).append(glob.escape(file.as_posix()))
+    for file in dataset.files:
+        split = file.resolve().parent.name if dataset.path.is_dir() else ""
+        if split not in SPLIT_NAMES:  # Test rows must not be served as training rows.
+            split = "mixed" if "split" in dataset.columns else TRAIN
+        paths.setdefault(split, []).append(glob.escape(file.relative_to(root).as_posix()))
     lines = [f"pretty_name: {json.dumps(f'Positions of {dataset.geometry}')}"]
     lines += [
         "tags: [connect-four, board-games]",
@@ -112,8 +114,11 @@ def _column_rows(dataset: "Dataset") -> list[list[str]]:
 def _how_to_remake(dataset: "Dataset") -> list[str]:
     if not (made := dataset.provenance):
         return []
-    command = printable(remake_command(made, dataset.path.resolve().name))
+    is_part = made["options"].get("rows") not in (None, dataset.rows)
+    command = printable(remake_command(made, "whole" if is_part else dataset.path.resolve().name))
     note = f"It was made by cnsolve {markdown_text(str(made.get('version')))}."
+    if is_part:
+        note += " It is a part of what this command writes."
     if any(map(made["options"].get, ("input", "openings", "exclude"))):
         note += " Words in capitals stand for files, whose checksums are among the options below."
     if made["options"].get("book"):

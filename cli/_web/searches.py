@@ -60,8 +60,8 @@ class Searches:
         return held.solver
 
     async def read(self, text: str, geometry: Geometry) -> object:
-        """Reading a board may compile."""
-        return await asyncio.wrap_future(self._compiling.submit(pasted_game, text, geometry))
+        """Reading a board may compile, but moves must not wait behind a compile."""
+        return await asyncio.to_thread(pasted_game, text, geometry)
 
     async def analyse(self, position: Position, seconds: float, cancel: Event) -> object:
         solver = await self.prepare(position.geometry)

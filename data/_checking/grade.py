@@ -145,6 +145,8 @@ class _Marking:
             progress("grading", done, total)
             if done == limit:
                 break
+        if split and not done:
+            raise DatasetError(f"{dataset.path} has no rows in the split {split}")
         for guesser in self._guessers:
             guesser.finish(saw_all_rows=done != limit)
 
@@ -163,9 +165,13 @@ class _Marking:
 
     def _columns(self) -> Iterator[str]:
         dataset = self._dataset
-        yield from ("board", *ANSWER_COLUMNS[dataset.labels][:2])
-        yield from {"moves"} & set(dataset.columns)
-        yield from [GAME] * dataset._numbers_games
+        yield from ("board", ANSWER_COLUMNS[dataset.labels][0])
+        if dataset.labels == "budgeted":
+            yield "move_upper"
+        if "moves" in dataset.columns:
+            yield "moves"
+        if dataset._numbers_games:
+            yield GAME
 
     def _mark(self, table: pa.Table, tick: Callable[[int], None]) -> None:
         dataset, is_weak = self._dataset, self._dataset.labels == "weak"

@@ -20,12 +20,14 @@ from cnsolve.data._reading.guesses import (
     Predictions,
     array_predictions,
     array_values,
+    as_numbers,
 )
 from cnsolve.data._storage.move_strings import read_move_strings
 
 Model = Callable[[Boards], Any]
 
 _MODEL_BATCH_ROWS = 1024
+_LOGITS, _VALUES = "the model's logits", "the model's values"
 
 
 class Rows(NamedTuple):
@@ -88,26 +90,29 @@ class ModelGuesser:
         self._geometry = geometry
 
     def guesses(self, rows: Rows) -> Guesses:
-        graded, batches = np.flatnonzero(rows.graded), []
+        graded, logits, values = np.flatnonzero(rows.graded), [], []
         for start in range(0, len(graded), _MODEL_BATCH_ROWS):
             batch = graded[start : start + _MODEL_BATCH_ROWS]
-            batches.append(self._answer(rows.boards[batch]))
+            answer = self._model(rows.boards[batch])
+            is_pair = isinstance(answer, tuple | list) and len(answer) == 2
+            is_pair = is_pair and len(np.shape(answer[0])) == 2
+            width, count = self._geometry.width, len(batch)
+            logits.append(_shaped(answer[0] if is_pair else answer, _LOGITS, (count, width)))
+            if is_pair:
+                values.append(_shaped(answer[1], _VALUES, (count,), (count, 1)))
             rows.tick(int(batch[-1]) + 1)
-        return Guesses.joined(batches)
+        parts = [array_predictions(self._geometry, np.concatenate(logits))] if logits else []
+        parts += [array_values(np.concatenate(values), _VALUES)] if values else []
+        return Guesses.merged(part.guesses for part in parts)
 
     def finish(self, saw_all_rows: bool) -> None:
         pass
 
-    def _answer(self, boards: Boards) -> Guesses:
-        answer = self._model(boards)
-        is_pair = isinstance(answer, tuple | list) and len(answer) == 2
-        logits, values = answer if is_pair and len(np.shape(answer[0])) == 2 else (answer, None)
-        parts = [array_predictions(self._geometry, logits, "the model's logits")]
-        parts += [] if values is None else [array_values(values, "the model's values")]
-        for name, guesses, _ in parts:
-            if guesses.rows != len(boards):
-                raise DatasetError(f"{name} have {guesses.rows:,} rows for {len(boards):,} boards")
-        return Guesses.merged(part.guesses for part in parts)
+
+def _shaped(answer: object, name: str, *shapes: tuple[int, ...]) -> NDArray[Any]:
+    if (numbers := as_numbers(answer, name)).shape not in shapes:
+        raise DatasetError(f"{name} must have the shape {shapes[0]}, not {numbers.shape}")
+    return numbers
 
 
 class _InOrder:

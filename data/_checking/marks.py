@@ -11,7 +11,7 @@ from cnsolve.data._storage.schema import best_moves, outcome_keeping_moves, play
 
 Marks = dict[str, Floats]
 
-_LOG_OF_ZERO = math.log(1e-12)
+_LEAST_LOG = math.log(1e-12)
 """Otherwise one best move that a model rules out would make the cross-entropy infinite."""
 _NEED_SCORES = ("best_move", "random_best_move", "score_lost")
 
@@ -64,8 +64,8 @@ def _policy_marks(logits: Floats, best: Mask) -> Marks:
     with np.errstate(invalid="ignore"):  # A row may rule out every column.
         shifted = logits - logits.max(axis=1, keepdims=True)
         logs = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
-    floored = np.where(np.isfinite(logs), logs, _LOG_OF_ZERO)
+    logs = np.nan_to_num(logs, nan=-np.inf)
     return {
-        "cross_entropy": -(floored * best).sum(axis=1) / best.sum(axis=1),
-        "best_mass": np.where(best & np.isfinite(logs), np.exp(floored), 0).sum(axis=1).clip(max=1),
+        "cross_entropy": -(logs.clip(min=_LEAST_LOG) * best).sum(axis=1) / best.sum(axis=1),
+        "best_mass": (np.exp(logs) * best).sum(axis=1).clip(max=1),
     }

@@ -66,7 +66,7 @@ def _bounds(kind: LabelKind, table: pa.Table) -> tuple[Scores, Scores]:
     value, proven = (to_numpy(table[name])[:, np.newaxis] for name in ("value", "proven"))
     score, is_best = 2 * np.sign(value), proven & (per_move == value)
     lower = np.where(is_best, score, -3)
-    upper = np.where(proven, score - ~is_best, 3)
+    upper = np.select([is_best, proven], [score, score - 1], 3)
     lower, upper = np.where(playable(per_move), [lower, upper], UNPLAYABLE).astype(np.int16)
     return lower, upper
 

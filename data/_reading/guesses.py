@@ -10,6 +10,7 @@ from cnsolve._game.geometry import Geometry
 from cnsolve._game.keys import Keys
 from cnsolve._jit.records import Floats, Int64s
 from cnsolve._support.errors import DatasetError
+from cnsolve._support.progress import notices
 
 NO_COLUMN = -1
 """Stands for any move that is off the board."""
@@ -33,16 +34,6 @@ class Guesses(NamedTuple):
         parts = (pair for each in sources for pair in each._asdict().items())
         return Guesses(**{name: part for name, part in parts if part is not None})
 
-    @staticmethod
-    def joined(batches: Iterable["Guesses"]) -> "Guesses":
-        parts = zip(*batches, strict=True)
-        return Guesses(
-            *(
-                None if any(each is None for each in part) else np.concatenate(part)
-                for part in parts
-            )
-        )
-
     @property
     def rows(self) -> int:
         return next((len(part) for part in self if part is not None), 0)
@@ -62,7 +53,7 @@ def array_predictions(
     geometry: Geometry, array: object, name: str = "the predictions"
 ) -> Predictions:
     """From 0-based columns, or from `(n, width)` preferences."""
-    numbers = _numbers(array, name)
+    numbers = as_numbers(array, name)
     if numbers.shape[1:] == (geometry.width,):
         return Predictions(name, Guesses(favourites(numbers), as_logits(numbers)))
     if numbers.ndim == 1 and (numbers == np.floor(numbers)).all():
@@ -74,12 +65,14 @@ def array_predictions(
 
 
 def array_values(array: object, name: str = "the values") -> Predictions:
-    numbers = _numbers(array, name)
+    numbers = as_numbers(array, name)
     if not numbers.ndim or numbers.shape[1:] not in ((), (1,)):
         raise DatasetError(f"{name} must be n numbers, not {numbers.shape}")
     values = numbers.reshape(-1).astype(np.float64)
     for row in np.flatnonzero(~np.isfinite(values))[:1]:
         raise DatasetError(f"{name} must be from -1 to 1, but number {row + 1} is {values[row]}")
+    if np.abs(values).max(initial=0) > 2:  # A value head without tanh strays a little past 1.
+        notices.warning("%s go far past -1 or 1, but are compared with those outcomes", name)
     return Predictions(name, Guesses(values=values))
 
 
@@ -90,11 +83,15 @@ def favourites(preferences: NDArray[Any]) -> Moves:
 
 
 def as_logits(preferences: NDArray[Any]) -> Floats:
-    """They are probabilities if none is negative, no row adds up to more than 1, and some to 1."""
+    """They are probabilities if none is negative, some rows add up to 1, and hardly any to more."""
     numbers = preferences.astype(np.float64)
-    if not (numbers < 0).any() and abs(np.nansum(numbers, axis=1).max(initial=0) - 1) <= _ROUNDING:
-        with np.errstate(divide="ignore"):
-            numbers = np.log(numbers)
+    if len(numbers) and not (numbers < 0).any():
+        excess = np.nansum(numbers, axis=1) - 1
+        if (np.abs(excess) <= _ROUNDING).any() and np.mean(excess > _ROUNDING) < 0.01:
+            with np.errstate(divide="ignore"):
+                numbers = np.log(numbers)
+        else:
+            notices.info("the predictions' rows do not add up to 1, so they are read as logits")
     return np.nan_to_num(numbers, nan=-np.inf, neginf=-np.inf, posinf=1e30)
 
 
@@ -103,7 +100,7 @@ def on_board(geometry: Geometry, columns: NDArray[Any]) -> Moves:
     return np.where(is_on_board, columns.astype(np.float64), NO_COLUMN).astype(np.int8)
 
 
-def _numbers(array: Any, name: str) -> NDArray[Any]:
+def as_numbers(array: Any, name: str) -> NDArray[Any]:
     """A tensor's `tolist` works where numpy's conversion does not: with gradients, or on a GPU."""
     is_tensor = hasattr(array, "tolist") and not isinstance(array, np.ndarray)
     try:

@@ -25,6 +25,7 @@ from cnsolve.data._reading.guesses import (
     Guesses,
     Predictions,
     array_predictions,
+    array_values,
     as_logits,
     favourites,
     on_board,
@@ -70,7 +71,7 @@ def read_predictions(
             _choices(geometry, table, predicted, reading.zero_based) if predicted else Guesses()
         )
         if valued:
-            guesses = guesses._replace(values=_values(table, *valued))
+            guesses = Guesses.merged([guesses, array_values(_values(table, *valued)).guesses])
         if positions is None:
             if len(table.schema) > len(predicted + valued):
                 notices.info("%s names no positions; taking its rows in order", table.name)

@@ -55,6 +55,8 @@ class Recipe:
             raise OptionError("`balance` needs `rows`")
         if self.balance and self.win_in:
             raise OptionError("give `balance` or `win_in`, not both")
+        if self.no_win_in_one and self.win_in == (1, 1):
+            raise OptionError("`no_win_in_one` leaves out all that `win_in=1` keeps")
         if self.sampler == ALL and (self.rows_per_game or self.splits_by_game):
             option = "`rows_per_game`" if self.rows_per_game else '`split_by="game"`'
             raise OptionError(f'`sampler="all"` plays no games, so it takes no {option}')

@@ -16,9 +16,9 @@ DEFAULT_HEURISTIC = WINDOWS
 
 
 def strongest_heuristic(geometry: Geometry) -> Heuristic:
-    """On larger boards, `parity` plays the long endgames as well as `learned` does, or better."""
-    is_modest = geometry.height <= 10 and geometry.cells <= 100
-    return LEARNED if is_modest and LEARNED.covers(geometry) else PARITY
+    """With long lines on the largest boards, games end by zugzwang, which `parity` plays better."""
+    is_too_long = geometry.connect > 4 and geometry.cells > 15 * 15
+    return LEARNED if LEARNED.covers(geometry) and not is_too_long else PARITY
 
 
 def heuristic_named(name: object) -> Heuristic:

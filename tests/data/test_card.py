@@ -1,3 +1,4 @@
+import re
 import shlex
 import shutil
 
@@ -53,6 +54,12 @@ def test_the_card_of_labelled_positions_keeps_the_users_text_as_text(tmp_path, m
     (tmp_path / "[a].parquet").rename("first.parquet")
     run(*command_in(card))
     assert read_rows(data.Dataset("[a].parquet")) == read_rows(data.Dataset("first.parquet"))
+
+
+def test_test_rows_are_never_served_as_training_rows(folder, tmp_path):
+    run("generate", tmp_path / "a.parquet", "--rows", 9, "--plies", "33:36", "--split", "1/1/1")
+    for path, split in (tmp_path / "a.parquet", "mixed"), (folder.path / "test", "test"):
+        assert re.findall("- split: (.*)", run("inspect", path, "--card")) == [split]
 
 
 def test_every_column_has_a_meaning():

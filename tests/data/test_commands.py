@@ -74,5 +74,5 @@ def test_grade(folder):
     expected = data.grade(folder, agent="rules", split="test", seed=5)
     arguments = ("grade", folder.path, "--agent", "rules", "--subset", "test", "--seed", 5)
     assert json.loads(run(*arguments, "--json")) == expected.to_dict()
-    last_line = run(*arguments).splitlines()[-1].split()
-    assert last_line[:3] == ["all", str(expected.overall.rows), f"{expected.overall.best_move:.1%}"]
+    [best] = [line for line in run(*arguments).splitlines() if line.startswith("best move")]
+    assert best.split()[2] == f"{expected.overall.best_move:.1%}"

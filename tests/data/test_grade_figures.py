@@ -86,6 +86,17 @@ def test_the_labels_get_the_best_possible_marks(one_file, batch):
 def test_a_best_move_that_is_ruled_out_costs_much_but_not_infinitely_much(one_file):
     overall = data.grade(one_file, predictions=np.eye(7)[np.zeros(900, int)]).overall
     assert 10 < overall.cross_entropy < 28
+    masked = data.grade(one_file, predictions=np.tile([0] + [-1e9] * 6, (900, 1))).overall
+    assert masked.cross_entropy == overall.cross_entropy
+
+
+def test_a_doubtful_scale_is_named(one_file, batch, caplog):
+    caplog.set_level("INFO", "cnsolve")
+    one_stray = batch["policy"] * np.append(1.1, np.ones(899))[:, np.newaxis]
+    assert data.grade(one_file, predictions=one_stray).overall.best_mass == pytest.approx(1)
+    assert not caplog.text
+    data.grade(one_file, predictions=batch["policy"] * 800, values=batch["score"])
+    assert "read as logits" in caplog.text and "go far past -1 or 1" in caplog.text
 
 
 class Tensor:
@@ -162,8 +173,8 @@ def test_rows_of_one_game_do_not_count_as_independent(tmp_path):
         ({"agent": "rules", "value_column": "v"}, "`value_column` names a column"),
         ({"agent": 7}, "an agent is a name, a function"),
         ({"model": "rules"}, "`model` is a function"),
-        ({"model": lambda boards: np.zeros((3, 7))}, "3 rows for 900 boards"),
-        ({"model": lambda boards: np.zeros((900, 6))}, "the model's logits must be"),
+        ({"model": lambda boards: np.zeros((3, 7))}, r"shape \(900, 7\), not \(3, 7\)"),
+        ({"model": lambda boards: np.zeros(900)}, "the model's logits must have"),
         ({"values": np.zeros(5)}, "5 predictions for 900 rows"),
         ({"values": np.zeros((900, 3))}, "must be n numbers"),
         ({"values": np.full(900, np.nan)}, "number 1 is nan"),

@@ -68,6 +68,13 @@ def test_a_split_says_what_leaks_unless_it_was_told_how_to_split(tmp_path, caplo
     assert caplog.text.count("give away") == 1
 
 
+def test_a_split_that_gets_no_game_is_named(tmp_path, caplog):
+    dataset = generate(tmp_path / "out", 20, split="98/1/1", split_by="game")
+    assert "the test split has only 0 of the 20 rows" in caplog.text
+    with pytest.raises(DatasetError, match="no rows in the split test"):
+        data.grade(dataset, agent="rules", split="test")
+
+
 def test_a_split_by_game_survives_interruptions(tmp_path, monkeypatch):
     def interrupt(name, done, total):
         if name == "sampling" and done >= reached[-1] + 300:
@@ -119,6 +126,7 @@ def test_one_best_move(tmp_path):
         ({"win_in": "4:2"}, "LO:HI"),
         ({"win_in": 3, "weak": True}, "needs exact labels"),
         ({"win_in": 3, "balance": True}, "not both"),
+        ({"win_in": 1, "no_win_in_one": True}, "leaves out all"),
         ({"one_best": True, "depth": 2}, "needs exact labels"),
     ],
 )

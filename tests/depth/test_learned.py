@@ -86,7 +86,7 @@ def test_other_line_lengths_refuse_it_and_fall_back_on_parity(connect, tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("size", "name"), [((10, 10, 5), "learned"), ((5, 12, 4), "parity"), ((15, 15, 6), "parity")]
+    ("size", "name"), [((20, 20, 4), "learned"), ((15, 15, 6), "learned"), ((16, 15, 5), "parity")]
 )
 def test_it_is_the_default_only_where_it_plays_better(size, name):
     assert strongest_heuristic(Geometry(*size)).name == name

@@ -161,10 +161,12 @@ def test_other_moves_become_variations_and_the_game_is_one_click_away(page):
     page.keyboard.press("End")
     shows(page, GAME)
     page.locator("#variations button").first.click()
-    button(page, "Delete variation").click()
+    button(page, "Delete").click()
     expect(page.locator("#variations .moves")).to_have_text(["85"])
-    button(page, "Undo").click()
+    button(page, "Take back").click()
     expect(page.locator("#variations .moves")).to_have_count(3)
+    button(page, "Promote").click()
+    expect(columns_of(page.locator("#moves"))).to_have_text(list("445377"))
 
 
 CHANGES = {
@@ -181,7 +183,10 @@ def test_a_change_of_game_board_or_player_can_be_taken_back(page, change):
     page.goto(f"/?moves={GAME}&lines={GAME}_2-1&scores=off")
     expect(discs(page)).to_have_count(10)
     before = page.url
-    for take_back in page.go_back, button(page, "Undo").click, lambda: page.keyboard.press("u"):
+    ways = [page.go_back, button(page, "Take back").click]
+    for take_back in (
+        [*ways, button(page, "Undo").click] if change in ("new game", "board") else ways
+    ):
         CHANGES[change](page)
         expect(page).not_to_have_url(before)
         take_back()
@@ -199,6 +204,7 @@ def test_a_change_of_game_board_or_player_can_be_taken_back(page, change):
         ("https://example.org/?pos=4453", "4453"),
         ("http://127.0.0.1:8000/?board=5x4&moves=331", "331"),
         ("http://127.0.0.1:8000/?moves=41&lines=44_1-1", "41"),
+        ("<http://127.0.0.1:8000/?x=human&moves=4453&ply=4#top>", "4453"),
         (". . . . . . .\n" * 4 + ". . . X . . .\n. . . O . . X", "744"),
     ],
     ids=lambda value: value[-12:],
@@ -209,6 +215,16 @@ def test_the_box_takes_what_analyse_takes(page, text, moves):
     shows(page, moves)
     expect(page.locator("#tree button")).to_have_count(len(moves) + ("lines" in text))
     expect(button(page, "Start")).to_be_visible()
+
+
+def test_stepping_back_through_a_pasted_link_keeps_its_game(page):
+    page.goto("/?scores=off")
+    paste(page, f"http://127.0.0.1:8000/?{HUMANS}&moves={GAME}&ply=1&scores=off")
+    page.keyboard.type("uu")
+    button(page, "Redo").focus()
+    for _ in range(12):
+        page.keyboard.press("Enter")
+    shows(page, GAME)
 
 
 def test_a_bad_paste_is_explained_and_costs_nothing(page):
@@ -261,14 +277,16 @@ def test_an_old_link_opens_and_its_agents_play_once_started(page):
         ("moves=4444444", "move 7 cannot go in column 4"),
         ("moves=4,%3Cb%3Ex", "move 2 cannot go in column <b>x"),
         ("x=%3Ci%3Eoracle", "there is no player <i>oracle"),
+        ("moves=44&ply=3", "the game has no ply 3"),
+        ("move=44", "there is no field move"),
         ("lines=44_7-1", "the variation 7-1 starts nowhere"),
     ],
 )
 def test_a_broken_link_is_explained_as_text_and_kept(page, query, reason):
-    page.goto(f"/?{query}&scores=off")
+    page.goto(f"/?{query}")
     expect(page.get_by_role("alert")).to_contain_text(reason)
     column(page, 2).hover()
-    assert page.url.endswith(f"?{query}&scores=off")
+    assert page.url.endswith(f"?{query}")
     button(page, "New game").click()
     page.go_back()
     expect(page.get_by_role("alert")).to_contain_text(reason)
@@ -298,11 +316,11 @@ def test_a_large_board_shows_estimates_depth_and_a_search_that_stops(page):
     expect(page.get_by_label("Who plays O").locator("option")).to_have_text(LEVELS[:-1])
 
     button(page, "Think longer").click()
-    expect(page.locator("#depth")).to_have_text(re.compile(r"Depth \d+ plies. Searching"))
+    expect(page.locator("#depth")).to_have_text(re.compile(r"^Depth \d+…$"))
     assert page.evaluate("progress.getAnimations()[0].playState") == "running"
     with page.expect_event("requestfailed"):
         button(page, "Stop").click()
-    expect(page.locator("#depth")).to_have_text(re.compile(r"^Depth \d+ plies.$"))
+    expect(page.locator("#depth")).to_have_text(re.compile(r"^Depth \d+$"))
     expect(button(page, "Think longer")).to_be_enabled()
 
     button(page, "Review game").click()
@@ -355,6 +373,9 @@ def test_perfect_gives_way_on_a_board_where_it_cannot_answer(page):
 def test_shortcuts_work_after_a_picker_and_enter_drops_the_aimed_disc(page):
     page.goto("/?scores=off")
     page.get_by_label("Who plays O").focus()
+    for _ in range(2):
+        page.keyboard.press("ArrowUp")
+    expect(page.get_by_label("Who plays O")).to_have_value("minimax")
     page.get_by_label("Who plays O").select_option("Human")
     page.keyboard.type("12")
     shows(page, "12")

@@ -9,19 +9,25 @@ import { EXPERT, HUMAN, isPlayer } from "./levels.js";
 import { Node } from "./tree.js";
 
 export const LIMITS = { width: [1, 20], height: [1, 20], connect: [2, 20] };
+const FIELDS = "board connect x o moves pos ply lines scores review paused".split(" ");
 const DEFAULTS = { board: "7x6", connect: "4", x: HUMAN, o: EXPERT };
 
 /** The table that a query stands for. It throws an error that says what is wrong with a bad one. */
 export function readAddress(query) {
-  const fields = { ...DEFAULTS, ...Object.fromEntries(new URLSearchParams(query.toLowerCase())) };
+  const given = Object.fromEntries(new URLSearchParams(query.toLowerCase()));
+  const [names, fields] = [Object.keys(given), { ...DEFAULTS, ...given }];
+  if (names.length && !names.some((name) => FIELDS.includes(name))) {
+    throw new Error(`there is no field ${brief(names[0])}`);
+  }
   const root = new Node(new Position(readGeometry(fields)));
   if (fields.lines) readLines(root, fields.lines);
   const end = extend(root, fields.moves ?? fields.pos ?? "");
   const players = [fields.x.trim(), fields.o.trim()];
   for (const name of players) if (!isPlayer(name)) throw new Error(`there is no player ${brief(name)}`);
-  if (!/^\d*$/.test(fields.ply ?? "")) throw new Error(`${brief(fields.ply)} is not a ply`);
+  const node = fields.ply ? end.path[Number(fields.ply)] : end;
+  if (!node) throw new Error(`the game has no ply ${brief(fields.ply)}`);
   return {
-    node: end.path[Number(fields.ply || Infinity)] ?? end,
+    node,
     end,
     players,
     paused: fields.paused === "on",
@@ -30,7 +36,7 @@ export function readAddress(query) {
   };
 }
 
-export function writeAddress({ node, end, root, geometry, players, isPaused, showScores, showReview }) {
+export function writeAddress({ node, end, root, geometry, players, isComputerPaused, showScores, showReview }) {
   const lines = root.lines().map(({ nodes }) => nodes.at(-1).position);
   const fields = {
     board: `${geometry.width}x${geometry.height}`,
@@ -42,7 +48,7 @@ export function writeAddress({ node, end, root, geometry, players, isPaused, sho
     lines: lines.length > 1 && lines.map((line, at) => spellAfter(line, lines[at - 1])).join("_"),
     scores: !showScores && "off",
     review: showReview && "on",
-    paused: isPaused && "on",
+    paused: isComputerPaused && "on",
   };
   const query = new URLSearchParams(Object.entries(fields).filter(([, value]) => value));
   return `?${query}`.replace(/%2C|%3A/g, decodeURIComponent);

@@ -1,6 +1,6 @@
 // Draws what is known about the position: who wins, the best line, and the search that is running.
 
-import { byId, fill, setText } from "./dom.js";
+import { byId, enable, fill, setText } from "./dom.js";
 import { symbolOf } from "./game.js";
 import { isSettled } from "./knowledge.js";
 import { drawMove, newMove } from "./moves.js";
@@ -16,28 +16,28 @@ export function drawAnalysis(model) {
   byId("analysis").hidden = !showScores;
   drawLine(position, analysis);
   drawSearch(search, analysis);
-  byId("step").disabled = !analysis?.line.length;
-  byId("think").disabled = !mayDrop || Boolean(analysis && isSettled(analysis));
+  enable("step", analysis?.line.length);
+  enable("think", mayDrop && !(analysis && isSettled(analysis)));
   setText(byId("think"), model.effort === "longer" ? "Stop" : "Think longer");
 }
 
-function statusOf({ position, mayDrop, isPaused }) {
+function statusOf({ position, mayDrop, isComputerPaused }) {
   if (position.winner) return `${symbolOf(position.winner)} wins`;
   if (position.isOver) return "A draw";
   if (!mayDrop) return `${symbolOf(position.player)} is thinking…`;
-  return `${symbolOf(position.player)} to move${isPaused ? " (paused)" : ""}`;
+  return `${symbolOf(position.player)} to move${isComputerPaused ? " (paused)" : ""}`;
 }
 
-function verdictOf({ position, analysis, isPaused }) {
+function verdictOf({ position, analysis, isComputerPaused }) {
   if (position.isOver) return `The game lasted ${counted(position.ply, "move")}.`;
   if (analysis) return analysisInWords(analysis);
-  return isPaused ? "The computer waits, so you may move for either side." : "";
+  return isComputerPaused ? "The computer waits, so you may move for either side." : "";
 }
 
 function drawLine({ ply }, analysis) {
   const { line = [], continuation = [], exact = true } = analysis ?? {};
   const proven = exact ? line.length : 0;
-  const remark = !exact ? " (estimate)" : continuation.length ? " (dashed moves are estimates)" : "";
+  const remark = !exact ? " (estimate)" : continuation.length ? " (dashed: estimate)" : "";
   setText(byId("line-title"), `Best line${remark}`);
   fill(byId("line"), [...line, ...continuation], newMove, (button, column, index) => {
     drawMove(button, ply + index, column, index >= proven && "an estimate");
@@ -47,8 +47,8 @@ function drawLine({ ply }, analysis) {
 }
 
 function drawSearch(search, analysis) {
-  const depth = analysis?.depth && !analysis.complete ? `Depth ${counted(analysis.depth, "ply", "plies")}.` : "";
-  setText(byId("depth"), [depth, search && "Searching…"].filter(Boolean).join(" "));
+  const depth = analysis?.depth && !analysis.complete ? `Depth ${analysis.depth}` : "";
+  setText(byId("depth"), search ? `${depth || "Searching"}…` : depth);
   if (search === shownSearch) return;
   shownSearch = search;
   const bar = byId("progress");

@@ -2,12 +2,13 @@
 
 import { LIMITS, writeAddress } from "./address.js";
 import { byId } from "./dom.js";
-import { openText } from "./engine.js";
 import { focusBoard, isTypingIn } from "./input.js";
+import { openText } from "./pasting.js";
 
 export function listenToControls(model) {
   listenToButtons(model);
   listenToLists(model);
+  listenToPickers(model);
   listenToForms(model);
 }
 
@@ -20,19 +21,28 @@ function listenToButtons(model) {
     "go-2": () => model.takeSide(2),
     "to-start": () => model.step(-Infinity),
     "to-end": () => model.step(Infinity),
-    undo: () => (model.canLeaveChapter ? history.back() : model.stepToOwnTurn(-1)),
+    undo: () => (model.undoLeavesChapter ? history.back() : model.stepToOwnTurn(-1)),
     redo: () => model.stepToOwnTurn(1),
     pause: () => model.toggle("paused"),
-    step: () => model.follow(bestLine(model).slice(0, 1)),
+    step: () => model.drop(bestLine(model)[0]),
     think: () => model.update({ effort: model.effort === "longer" ? "stopped" : "longer" }),
     "show-scores": () => model.toggle("showScores"),
     "back-to-game": () => model.backToGame(),
-    "delete-variation": () => model.deleteVariation(),
-    review: () => model.toggle("showReview"),
+    promote: () => model.promote(),
+    delete: () => model.deleteFromHere(),
+    review: () => model.toggleReview(),
     copy: () => copyLink(model),
     retry: () => model.update({ problem: "" }),
   };
-  for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
+  for (const [id, action] of Object.entries(actions)) {
+    byId(id).onclick = () => {
+      if (byId(id).ariaDisabled !== "true") action();
+    };
+  }
+  byId("notice").onclick = ({ target }) => {
+    if (target.id === "take-back") history.back();
+    else model.update({ notice: null });
+  };
 
   // After a click, Enter is meant for the disc on show and not for the same button again.
   document.addEventListener("click", (event) => {
@@ -54,21 +64,33 @@ function listenToLists(model) {
     const plies = target.closest("button")?.dataset.plies;
     if (plies) model.follow(bestLine(model).slice(0, plies));
   };
-  byId("game").onclick = ({ target }) => {
+  byId("tree").onclick = byId("graph").onclick = byId("mistakes").onclick = ({ target }) => {
     const key = target.closest("button")?.dataset.key;
     const nodes = key ? model.root.lines().flatMap((line) => line.nodes) : [];
     for (const node of nodes) if (node.key === key) model.goTo(node);
+    if (target.closest("#mistakes")) byId("board").scrollIntoView({ block: "nearest" });
   };
 }
 
-function listenToForms(model) {
-  byId("players").querySelectorAll("select").forEach((select, index) => {
+/** A picker hands the keyboard back once a choice is made, which an arrow key is not yet. */
+function listenToPickers(model) {
+  for (const [index, select] of byId("players").querySelectorAll("select").entries()) {
+    let isBrowsing = false;
+    select.onkeydown = ({ key }) => {
+      isBrowsing = key === "ArrowUp" || key === "ArrowDown";
+    };
+    select.onkeyup = ({ key }) => {
+      isBrowsing = false;
+      if (key === "Escape") focusBoard(model);
+    };
     select.onchange = () => {
       model.setPlayers(model.players.with(index, select.value));
-      focusBoard(model);
+      if (!isBrowsing) focusBoard(model);
     };
-  });
+  }
+}
 
+function listenToForms(model) {
   const showBoard = () => {
     focusBoard(model);
     scrollTo(0, 0);

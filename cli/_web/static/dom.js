@@ -23,3 +23,8 @@ export function setText(node, text) {
 }
 
 export const newButton = (...children) => element("button", { type: "button" }, ...children);
+
+/** Unlike `disabled`, this lets a button keep the focus when its own press disables it. */
+export function enable(id, isEnabled) {
+  byId(id).ariaDisabled = !isEnabled;
+}

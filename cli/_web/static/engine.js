@@ -1,7 +1,7 @@
 // Runs the searches that the model's state calls for, and abandons those that it no longer does.
 
-import { readAddress } from "./address.js";
 import { ask, askAbout } from "./api.js";
+import { mayCompile } from "./compiling.js";
 import { isSettled } from "./knowledge.js";
 import { HUMAN } from "./levels.js";
 
@@ -10,8 +10,6 @@ const SECONDS = { glance: [0.3], usual: [0.3, 1, 3], longer: [6, 12, 30], stoppe
 const REVIEW_SECONDS = 1;
 /** An agent's move waits so long, so that the disc before it has landed. */
 const PACE_MILLISECONDS = 500;
-/** Loading compiled code takes less than this. */
-const COMPILING_MILLISECONDS = 1000;
 
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const prepared = new Set();
@@ -24,23 +22,6 @@ export function runEngine(model) {
   keepRunning(model, reviewLine, () => [model.showReview, model.end.key]);
 }
 
-/** Opens whatever was pasted, and says whether it could. */
-export async function openText(model, text) {
-  try {
-    if (/[?&]lines=/.test(text)) {
-      model.openPasted(readAddress(text.slice(text.indexOf("?")).trim()));
-      return true;
-    }
-    const asking = ask("read", { ...model.geometry, text });
-    const { moves, note, ...geometry } = await mayCompile(model, asking);
-    model.openPasted(model.tableOf(geometry, moves), note);
-    return true;
-  } catch (error) {
-    model.update({ notice: { text: `That cannot be opened: ${error.message}`, isError: true } });
-    return false;
-  }
-}
-
 /** Starts the task afresh whenever what it depends on changes. */
 function keepRunning(model, task, dependencies) {
   let running = { key: null, controller: new AbortController() };
@@ -48,7 +29,8 @@ function keepRunning(model, task, dependencies) {
     const key = JSON.stringify([model.problem, dependencies()]);
     if (key === running.key) return;
     running.controller.abort();
-    const { signal } = (running = { key, controller: new AbortController() }).controller;
+    running = { key, controller: new AbortController() };
+    const { signal } = running.controller;
     await null; // The other listeners see this change before any that the task makes.
     try {
       if (!signal.aborted && !model.problem) await task(model, signal);
@@ -68,8 +50,8 @@ async function attendToPosition(model, signal) {
 async function score(model, effort, signal) {
   const { node, knowledge } = model;
   const isWanted = () => model.showScores && !(model.analysis && isSettled(model.analysis));
-  const longer = SECONDS[effort].filter((seconds) => seconds > knowledge.secondsOf(node));
-  const steps = effort === "longer" && !longer.length ? SECONDS.longer.slice(-1) : longer;
+  const untried = SECONDS[effort].filter((seconds) => seconds > knowledge.secondsOf(node));
+  const steps = effort === "longer" && !untried.length ? SECONDS.longer.slice(-1) : untried;
   if (!steps.length || !isWanted()) return;
 
   await prepare(model, signal);
@@ -115,17 +97,4 @@ async function prepare(model, signal) {
   if (!prepared.has(key)) await mayCompile(model, ask("prepare", model.geometry, signal));
   prepared.add(key);
   signal.throwIfAborted();
-}
-
-/** Says that the server is compiling, while any such request is slow to be answered. */
-const slowRequests = new Set();
-async function mayCompile(model, request) {
-  const report = () => model.update({ isCompiling: slowRequests.size > 0 });
-  const timer = setTimeout(() => slowRequests.add(request) && report(), COMPILING_MILLISECONDS);
-  try {
-    return await request;
-  } finally {
-    clearTimeout(timer);
-    if (slowRequests.delete(request)) report();
-  }
 }

@@ -3,26 +3,26 @@
 import { readAddress, writeAddress } from "./address.js";
 
 export function followAddress(model) {
-  let chapter;
+  let chapter = model.chapter;
 
   function open() {
+    const hasEarlierChapter = Boolean(history.state?.hasEarlierChapter);
     let [table, brokenLink] = [readAddress(""), ""];
     try {
       table = readAddress(location.search);
     } catch (error) {
       brokenLink = error.message;
     }
-    chapter = null;
-    model.open(table, { brokenLink, ...history.state });
+    model.open(table, { brokenLink, hasEarlierChapter });
   }
 
   model.listen(() => {
-    const [address, state] = [writeAddress(model), { canLeaveChapter: model.canLeaveChapter }];
-    const isNewChapter = chapter !== null && chapter !== model.chapter;
-    const isStale = address !== location.search || state.canLeaveChapter !== history.state?.canLeaveChapter;
+    const address = writeAddress(model);
+    if (model.chapter !== chapter) history.pushState({ hasEarlierChapter: true }, "", address);
+    else if (address !== location.search && !model.brokenLink) {
+      history.replaceState(history.state, "", address);
+    }
     chapter = model.chapter;
-    if (isNewChapter) history.pushState(state, "", address);
-    else if (isStale && !model.brokenLink) history.replaceState(state, "", address);
   });
   addEventListener("popstate", open);
   open();

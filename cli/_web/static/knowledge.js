@@ -24,6 +24,12 @@ export class Knowledge {
   noteReview = (node, review) => this.#note(node, { review });
   noteTime = (node, agent, seconds) => this.#note(node, { [`time of ${agent}`]: seconds });
 
+  forgetUnsettled() {
+    for (const facts of this.#facts.values()) {
+      if (facts.review?.verdict === "unsettled") delete facts.review;
+    }
+  }
+
   #note({ key }, facts) {
     const before = this.#facts.get(key);
     this.#facts.delete(key); // So that it counts as the newest.

@@ -13,6 +13,11 @@ export function drawMessages({ brokenLink, isCompiling, problem, notice }) {
 
   if (notice === shownNotice) return;
   shownNotice = notice;
-  const kind = notice?.isError ? { className: "message error", role: "alert" } : { className: "message" };
-  byId("notice").replaceChildren(...(notice ? [element("p", kind, notice.text)] : []));
+  byId("notice").replaceChildren(...(notice ? [noticeBox(notice)] : []));
+}
+
+function noticeBox({ text, isError, canTakeBack }) {
+  const kind = isError ? { className: "message error", role: "alert" } : { className: "message" };
+  const takeBack = element("button", { type: "button", id: "take-back" }, "Take back");
+  return element("p", kind, text, canTakeBack ? takeBack : "");
 }

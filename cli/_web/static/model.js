@@ -10,7 +10,7 @@ export class Model {
   node; // The position on the board.
   end; // The last position of the line on show.
   players;
-  paused;
+  paused; // It is kept even while no side is the computer's.
   showScores;
   showReview;
 
@@ -23,13 +23,12 @@ export class Model {
   isCompiling = false;
   /** What the server answered in place of a result. Nothing is searched until it is cleared. */
   problem = "";
-  /** A passing message: `{ text, isError }`. */
+  /** A passing message: `{ text, isError, canTakeBack }`. */
   notice = null;
   brokenLink = "";
   /** Each change of game, board or player starts a chapter, which is an entry in the history. */
   chapter = 0;
-  /** Whether the last thing that the user did was to start a chapter. */
-  canLeaveChapter = false;
+  hasEarlierChapter = false;
 
   #listeners = [];
 
@@ -57,7 +56,7 @@ export class Model {
     return this.players.some((name) => name !== HUMAN);
   }
 
-  get isPaused() {
+  get isComputerPaused() {
     return this.paused && this.hasAgent;
   }
 
@@ -71,16 +70,19 @@ export class Model {
     return this.end.path.find((node) => node.startsVariation);
   }
 
+  /** An empty table has no move to undo, so Undo leads to the game before it. */
+  get undoLeavesChapter() {
+    return this.hasEarlierChapter && !this.root.children.length;
+  }
+
   reviewOf(node) {
     return this.showReview ? this.knowledge.reviewOf(node) : undefined;
   }
 
   /** Sets a table from the address. The computer never moves on it unasked. */
-  open(table, { brokenLink = "", canLeaveChapter = false } = {}) {
-    this.#act(() => {
-      this.#set(table);
-      Object.assign(this, { brokenLink, canLeaveChapter });
-    });
+  open(table, { brokenLink, hasEarlierChapter }) {
+    this.#set(table);
+    this.update({ brokenLink, hasEarlierChapter, problem: "", notice: null });
   }
 
   openPasted(table, note = "") {
@@ -104,7 +106,8 @@ export class Model {
   setPlayers(players) {
     this.#startChapter("Players changed.", () => {
       this.players = players;
-      this.paused = !this.#isHumansTurn;
+      this.paused = false;
+      this.#pauseAtComputersTurn();
     });
   }
 
@@ -118,7 +121,7 @@ export class Model {
   drop(column) {
     if (!this.position.canPlay(column)) return;
     this.#act(() => {
-      this.paused ||= !this.#isHumansTurn;
+      this.#pauseAtComputersTurn();
       this.#show(this.node.after(column));
     });
   }
@@ -131,7 +134,7 @@ export class Model {
   goTo(node) {
     this.#act(() => {
       this.#show(node);
-      this.paused ||= !this.#isHumansTurn && !this.position.isOver;
+      this.#pauseAtComputersTurn();
     });
   }
 
@@ -151,18 +154,31 @@ export class Model {
     this.goTo(fork);
   }
 
-  deleteVariation() {
-    const first = this.end.path.findLast((node) => node.startsVariation);
-    this.#startChapter("Variation deleted.", () => {
-      first.remove();
-      this.end = first.parent.end;
-      this.#show(first.parent);
-      this.paused ||= !this.#isHumansTurn;
+  /** Makes the line on show the game, and the game a variation. */
+  promote() {
+    this.#startChapter("This line is now the game.", () => {
+      for (const node of this.end.path.slice(1)) node.moveToFront();
+    });
+  }
+
+  deleteFromHere() {
+    const { parent } = this.node;
+    this.#startChapter("Moves deleted.", () => {
+      this.node.remove();
+      this.end = parent.end;
+      this.#show(parent);
+      this.#pauseAtComputersTurn();
     });
   }
 
   toggle(setting) {
     this.#act(() => (this[setting] = !this[setting]));
+  }
+
+  /** Opening the review again gives the moves that were not settled another try. */
+  toggleReview() {
+    this.knowledge.forgetUnsettled();
+    this.toggle("showReview");
   }
 
   /** What leaves the table as it is: the aim, the effort, and news from the server. */
@@ -182,9 +198,13 @@ export class Model {
     return this.players[this.position.player - 1] === HUMAN;
   }
 
+  #pauseAtComputersTurn() {
+    this.paused ||= !this.#isHumansTurn && !this.position.isOver;
+  }
+
   #set(table) {
     Object.assign(this, table, { effort: "usual" });
-    this.paused ||= !this.#isHumansTurn && !this.position.isOver;
+    this.#pauseAtComputersTurn();
     this.aim = Math.floor((this.geometry.width - 1) / 2);
   }
 
@@ -193,19 +213,14 @@ export class Model {
     Object.assign(this, { node, effort: "usual" });
   }
 
-  #act(change) {
-    if (this.brokenLink) this.chapter++; // So that Back leads to the link.
-    Object.assign(this, { problem: "", notice: null, brokenLink: "", canLeaveChapter: false });
+  /** Something that the user did. Leaving a broken link starts a chapter, so Back leads to it. */
+  #act(change, { startsChapter = Boolean(this.brokenLink), notice = null } = {}) {
     change();
-    this.update();
+    if (startsChapter) Object.assign(this, { chapter: this.chapter + 1, hasEarlierChapter: true });
+    this.update({ problem: "", brokenLink: "", notice });
   }
 
-  #startChapter(words, change) {
-    this.#act(() => {
-      change();
-      this.chapter++;
-      this.canLeaveChapter = true;
-      this.notice = { text: `${words} Undo or Back takes that back.` };
-    });
+  #startChapter(text, change) {
+    this.#act(change, { startsChapter: true, notice: { text, canTakeBack: true } });
   }
 }

@@ -1,6 +1,6 @@
 // Draws the moves: the game as played, and each variation below it.
 
-import { byId, element, fill, newButton, setText } from "./dom.js";
+import { byId, element, enable, fill, newButton, setText } from "./dom.js";
 import { playerAt, symbolOf } from "./game.js";
 import { verdictInWords } from "./wording.js";
 
@@ -26,7 +26,9 @@ export function drawMoves(model) {
     drawLine(list, nodes);
   });
   byId("panel").classList.toggle("wide", model.geometry.width > 9);
-  byId("back-to-game").disabled = byId("delete-variation").disabled = !model.departure;
+  enable("back-to-game", model.departure);
+  enable("promote", model.departure);
+  enable("delete", model.node.parent);
   if (model.node !== shownNode) keepInView(byId("tree"));
   shownNode = model.node;
 }

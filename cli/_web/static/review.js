@@ -1,6 +1,6 @@
 // Draws the review of the line on show: the result through the game, and the mistakes.
 
-import { byId, fill, newButton, setText } from "./dom.js";
+import { byId, enable, fill, newButton, setText } from "./dom.js";
 import { counted, resultInWords } from "./wording.js";
 
 export function drawReview(model) {
@@ -10,7 +10,8 @@ export function drawReview(model) {
   const done = moves.filter(({ review }) => review).length;
 
   byId("findings").hidden = !model.showReview;
-  byId("review").disabled = !moves.length && !model.showReview;
+  byId("graph").hidden = !model.showReview;
+  enable("review", moves.length || model.showReview);
   byId("review").classList.toggle("urged", model.position.isOver && !model.showReview);
   setText(byId("review"), model.showReview ? "Close review" : "Review game");
   setText(

@@ -1,6 +1,6 @@
 // Draws what stands around the board: its size, the players, and the buttons that step and pause.
 
-import { byId, fill, setText } from "./dom.js";
+import { byId, enable, fill, setText } from "./dom.js";
 import { HUMAN, levelName, levelsFor } from "./levels.js";
 import { duration } from "./wording.js";
 
@@ -27,7 +27,7 @@ function timesOf({ end, knowledge, players }, player) {
 }
 
 function drawPlayer(card, model, player, times) {
-  const { position, players, geometry, isPaused } = model;
+  const { position, players, geometry, isComputerPaused } = model;
   const [name, rival] = player === 1 ? players : players.toReversed();
   const select = card.querySelector("select");
   fill(select, [...new Set([...levelsFor(geometry), name])], () => new Option(), (option, level) => {
@@ -36,7 +36,7 @@ function drawPlayer(card, model, player, times) {
   if (select.value !== name) select.value = name;
 
   const isToMove = !position.isOver && position.player === player;
-  const isWaiting = isPaused && name !== HUMAN && !position.isOver;
+  const isWaiting = isComputerPaused && name !== HUMAN && !position.isOver;
   card.classList.toggle("to-move", isToMove);
   card.classList.toggle("paused", isWaiting);
   setText(card.querySelector("small"), isWaiting ? "paused" : noteOn(model, player, isToMove, times));
@@ -49,13 +49,14 @@ function noteOn({ mayDrop }, player, isToMove, times) {
   return `${duration(times.reduce((sum, seconds) => sum + seconds) / times.length)} a move`;
 }
 
-function drawSteps({ node, end, position, hasAgent, paused, canLeaveChapter }, hasPlayed) {
-  byId("to-start").disabled = position.ply === 0;
-  byId("undo").disabled = position.ply === 0 && !canLeaveChapter;
-  byId("to-end").disabled = byId("redo").disabled = node === end;
+function drawSteps({ node, end, position, hasAgent, paused, undoLeavesChapter }, hasPlayed) {
+  enable("to-start", node.parent);
+  enable("undo", node.parent || undoLeavesChapter);
+  enable("redo", node !== end);
+  enable("to-end", node !== end);
+  enable("pause", !position.isOver);
   const pause = byId("pause");
   pause.hidden = !hasAgent;
-  pause.disabled = position.isOver;
   pause.classList.toggle("urged", paused && !position.isOver);
   setText(pause, !paused ? "Pause" : hasPlayed ? "Resume" : "Start");
 }

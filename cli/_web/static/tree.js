@@ -42,6 +42,11 @@ export class Node {
     return [{ nodes, depth }, ...branches.flatMap((branch) => branch.lines(depth + 1))];
   }
 
+  moveToFront() {
+    this.remove();
+    this.parent.children.unshift(this);
+  }
+
   remove() {
     this.parent.children.splice(this.parent.children.indexOf(this), 1);
   }

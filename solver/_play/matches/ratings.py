@@ -22,7 +22,7 @@ class Rating:
 
 
 def elo_ratings(pairings: Iterable[Pairing]) -> list[Rating]:
-    """The strongest first, with 95% intervals. A repeated game or pair of games counts once.
+    """The strongest first, with 95% intervals. A pairing weighs as its distinct games do.
 
     Each pairing gets one more game, a draw, so that an agent that never lost has a finite rating.
     """

@@ -53,7 +53,7 @@ class Pairing:
 
     @property
     def a_rate_interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval, in which a repeated game or pair of games counts once."""
+        """Wilson's 95% interval, with the distinct games or pairs as the size of the sample."""
         return share_interval(self.a_rate, independent_samples(self))
 
 
