@@ -15,9 +15,9 @@ _ESTIMATES = (
 
 def review_text(review: Review, zero_based: bool) -> str:
     rows = [_row(move, zero_based) for move in review.moves]
-    has_estimates = any("~" in cell for row in rows for cell in row)
     table = plain_table([_HEADINGS, *rows], text_columns=len(_HEADINGS))
-    return "\n".join([table, "", *[_ESTIMATES] * has_estimates, _conclusion(review, zero_based)])
+    key = [_ESTIMATES] if "~" in table else []
+    return "\n".join([table, "", *key, _conclusion(review, zero_based)])
 
 
 def mistake_in_words(move: ReviewedMove, zero_based: bool = False) -> str:

@@ -66,11 +66,12 @@ def inspect(dataset: Dataset | PathLike, *, progress: StageProgress | None = Non
     per_move = "policy" if kind == "budgeted" else ANSWER_COLUMNS[kind][0]
     labels = {"depth": [], "budgeted": ["outcome", "exact"]}.get(kind, ["outcome"])
     leaks = Leaks(dataset) if "split" in dataset.columns else None
+    names = ["board", per_move, *labels, *(["split"] if leaks else [])]
 
     seen, splits = PositionSet(geometry, dataset.rows), Counter[str]()
     by_ply = {name: np.zeros(geometry.cells + 1, np.int64) for name in _classes(kind)}
     ties = decisive = 0
-    for table in dataset._tables(["board", per_move, *labels, *["split"] * bool(leaks)]):
+    for table in dataset._tables(names):
         boards, moves = dataset._valid_boards(table), to_numpy(table[per_move])
         seen.add(boards)
         for name, is_in in _classes(kind).items():

@@ -112,8 +112,9 @@ class _Audit:
         self._progress = progress
         self._options, self._ours = dataset._options, column_types(dataset.labels)
         self._generated = (dataset.provenance or {}).get("command") == "generate"
-        settings = {"split": "split", GAME: "split_by"}
-        self._split_columns = {name for name, by in settings.items() if self._options.get(by)}
+        self._split_columns = {"split"} if self._options.get("split") else set()
+        if self._options.get("split_by"):
+            self._split_columns.add(GAME)
         self._leaks: Leaks | None = None
         if GAME in self._split_columns:
             with suppress(DatasetError):  # The checks of the files will name the fault.

@@ -28,13 +28,15 @@ def reviewed_moves(
         return
     first = Position.from_moves((game.moves or ())[:start], game.geometry)
     positions = list(accumulate(columns[:-1], Position.play, initial=first))
-    after = searcher.search(game, limit.share(_SHARE_OF_THE_END), Goal.REVIEW, heuristic).analysis(
-        None
-    )
+
+    def analysed(position: Position, limit: Limit, known: dict[int, tuple[int, int]]) -> Analysis:
+        return searcher.search(position, limit, Goal.REVIEW, heuristic, known).analysis(None)
+
+    after = analysed(game, limit.share(_SHARE_OF_THE_END), {})
     left = limit.after(after.seconds, 0)
     for position, column in zip(positions[::-1], columns[::-1], strict=True):
-        known = {column: (-after.score_bounds[1], -after.score_bounds[0])}
-        before = searcher.search(position, left, Goal.REVIEW, heuristic, known).analysis(None)
+        lowest, highest = after.score_bounds
+        before = analysed(position, left, {column: (-highest, -lowest)})
         yield _judged(before, column, after)
         after, left = before, limit
 
