@@ -353,7 +353,7 @@ def test_a_level_waits_to_be_started_and_shows_when_it_is_paused(page):
     expect(page.get_by_label("Who plays O").locator("option")).to_have_text(LEVELS)
     page.get_by_label("Who plays O").select_option("Beginner")
     button(page, "I go second").click()
-    expect(page.get_by_label("Who plays X")).to_have_value("minimax:depth=1")
+    expect(page.get_by_label("Who plays X")).to_have_value("rules")
     expect(page.locator(".player small")).to_have_text(["paused", "plays second"])
     assert asks_for_no_move(page)
     button(page, "Start").click()

@@ -6,8 +6,8 @@ const PERFECT = "perfect";
 
 const LEVELS = new Map([
   [HUMAN, "Human"],
-  ["minimax:depth=1", "Beginner"],
-  ["rules", "Casual"],
+  ["rules", "Beginner"],
+  ["minimax:depth=2", "Casual"],
   ["minimax", "Intermediate"],
   ["minimax:depth=6,heuristic=parity", "Strong"],
   [EXPERT, "Expert"],
