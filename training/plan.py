@@ -61,7 +61,7 @@ GAMES = {
         Games(15, 15, 80),
         Games(20, 20, 20),
     ],
-    6: [Games(10, 9, 80), Games(12, 12, 120), Games(15, 15, 500), Games(20, 20, 25)],
+    6: [Games(10, 9, 80), Games(12, 12, 120), Games(15, 15, 1100), Games(20, 20, 25)],
 }
 
 CALIBRATION = {
