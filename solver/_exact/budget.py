@@ -5,7 +5,9 @@ Running out of either puts the worker's deadline in the past, which interrupts i
 
 from cnsolve._exact.worker import Worker
 from cnsolve._jit.decorators import inline
+from cnsolve._jit.formulas import formula
 from cnsolve._jit.memory import WORD_BYTES, load_word
+from cnsolve._jit.wide_types import Flags, Numbers
 from cnsolve._support.stopping import CLOCK
 
 
@@ -32,16 +34,16 @@ def take_node(worker: Worker) -> bool:
     return True
 
 
-@inline
+@formula
 def nodes_on_board(worker: Worker) -> int:
-    return int(worker.nodes - (worker.board_last_node - worker.nodes_a_board))
+    return worker.nodes - (worker.board_last_node - worker.nodes_a_board)
 
 
-@inline
-def is_spent(worker: Worker) -> bool:
-    return bool(_clock(worker) >= worker.deadline)
+@formula
+def is_spent(worker: Worker) -> Flags:
+    return _clock(worker) >= worker.deadline
 
 
-@inline
-def _clock(worker: Worker) -> int:
-    return int(load_word(worker.signals_address + CLOCK * WORD_BYTES))
+@formula
+def _clock(worker: Worker) -> Numbers:
+    return load_word(worker.signals_address + CLOCK * WORD_BYTES)

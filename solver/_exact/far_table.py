@@ -58,9 +58,9 @@ def prepare_for(worker: Worker, target: int) -> None:
     worker.near_cells = _NEAR_PLIES + cells_left_over(target)
 
 
-@inline
+@formula
 def is_far(worker: Worker, node: Node) -> bool:
-    return bool(node.empty_cells > worker.near_cells)
+    return node.empty_cells > worker.near_cells
 
 
 @subroutine

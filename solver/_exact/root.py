@@ -15,6 +15,7 @@ from cnsolve._game.rules import Board, Boards
 from cnsolve._game.scores import LOWER, UPPER, Scores, win_score
 from cnsolve._jit.decorators import inline, kernel
 from cnsolve._jit.memory import fetch_add
+from cnsolve._jit.records import widened
 
 Window = tuple[int, int]
 """A floor and a ceiling. Past either, it is enough to know that the score is there or beyond."""
@@ -75,7 +76,7 @@ def _narrow(layout: Layout, worker: Worker, node: Node, bounds: Scores, window: 
     worker.meets_mirror_images = mirrored(layout, node.mover) & node.occupied & ~node.mover == 0
     while True:
         # Teammates write these too. A lost write costs time, but whatever is read is true.
-        lower, upper = max(lower, bounds[LOWER]), min(upper, bounds[UPPER])
+        lower, upper = max(lower, widened(bounds[LOWER])), min(upper, widened(bounds[UPPER]))
         bounds[LOWER], bounds[UPPER] = lower, upper
         floor, ceiling = max(lower, window[0]), min(upper, window[1])
         if floor >= ceiling or not team.resumes(worker, node.empty_cells + 1):

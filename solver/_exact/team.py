@@ -15,8 +15,10 @@ from cnsolve._exact.move_queue import Queue
 from cnsolve._exact.node import Node
 from cnsolve._exact.worker import Worker
 from cnsolve._jit.decorators import inline
+from cnsolve._jit.formulas import formula
 from cnsolve._jit.lanes import as_number, hash_of
 from cnsolve._jit.memory import WORD_BYTES, load_word, record_at
+from cnsolve._jit.wide_types import Flags, Numbers
 from cnsolve._support.stopping import STOPPED
 
 _NOWHERE = -1
@@ -49,15 +51,15 @@ def free_move_first(layout: Layout, worker: Worker, node: Node, queue: Queue) ->
     return queue
 
 
-@inline
-def is_stopped(worker: Worker) -> bool:
-    return bool(load_word(worker.signals_address + STOPPED * WORD_BYTES) != 0)
+@formula
+def is_stopped(worker: Worker) -> Flags:
+    return load_word(worker.signals_address + STOPPED * WORD_BYTES) != 0
 
 
-@inline
-def is_interrupted(worker: Worker) -> bool:
+@formula
+def is_interrupted(worker: Worker) -> Flags:
     """Whether the search that has just returned may have been cut short, and means nothing."""
-    return bool(is_stopped(worker) | budget.is_spent(worker) | (worker.recalled_from != 0))
+    return is_stopped(worker) | budget.is_spent(worker) | (worker.recalled_from != 0)
 
 
 @inline
@@ -90,6 +92,6 @@ def _is_in(worker: Worker, node: Node, place: Place) -> bool:
     return bool(worker.path[node.empty_cells] == _mark(place))
 
 
-@inline
-def _mark(place: Place) -> int:
-    return int(as_number(hash_of(place.tag) + place.address))
+@formula
+def _mark(place: Place) -> Numbers:
+    return as_number(hash_of(place.tag) + place.address)

@@ -12,6 +12,7 @@ lets a formula use any Python on constants, such as a loop over a tuple of direc
 import functools
 from collections.abc import Callable
 from contextvars import ContextVar
+from itertools import repeat
 from typing import Any
 
 from llvmlite import ir
@@ -24,8 +25,8 @@ from numba.extending import lower_builtin
 from cnsolve._jit.constants import ConstantsType, constant_code, constant_type
 from cnsolve._jit.decorators import Function
 
-current_builder: ContextVar[ir.IRBuilder] = ContextVar("current_builder")
-"""Where the formula that is running writes its instructions."""
+_builder: ContextVar[ir.IRBuilder | None] = ContextVar("builder")
+"""Where the running formula writes its instructions. A trial run, which finds types, has none."""
 
 
 class Value:
@@ -40,9 +41,14 @@ class Value:
     def __getattr__(self, field: str) -> "Value":
         """A field of a record."""
         context = cpu_target.target_context
-        load = context.get_getattr(self.type, field)
-        code = load(context, current_builder.get(), self.type, self.code, field)
-        return Value(self.type.typeof(field), code)
+        load = functools.partial(context.get_getattr(self.type, field), context)
+        return emitted(self.type.typeof(field), load, self.type, self.code, field)
+
+
+def emitted(numba_type: Any, emit: Callable[..., ir.Value], *arguments: Any) -> Value:
+    """The value that `emit` writes, given the builder and these arguments."""
+    builder = _builder.get()
+    return Value(numba_type, builder and emit(builder, *arguments))
 
 
 def as_value(operand: Any) -> Value:
@@ -67,13 +73,7 @@ def offer_to_kernels(
 
     @functools.cache
     def result_type(argument_types: tuple[Any, ...]) -> Any:
-        """Found by a trial run, whose instructions are thrown away."""
-        scratch = ir.Function(ir.Module(), ir.FunctionType(ir.VoidType(), []), "trial")
-        llvm_types = map(cpu_target.target_context.get_value_type, argument_types)
-        blanks = [each(ir.Undefined) for each in llvm_types]
-        return _run(
-            function, ir.IRBuilder(scratch.append_basic_block()), argument_types, blanks
-        ).type
+        return _run(function, None, argument_types, repeat(None)).type
 
     class Template(AbstractTemplate):  # type: ignore[misc]
         key, prefer_literal = name, True
@@ -89,8 +89,8 @@ def offer_to_kernels(
         lower_builtin(name, *pattern)(lower)
 
 
-def _run(function: Callable[..., Any], builder: ir.IRBuilder, kinds: Any, codes: Any) -> Value:
-    current_builder.set(builder)
+def _run(function: Callable[..., Any], builder: Any, kinds: Any, codes: Any) -> Value:
+    _builder.set(builder)
     return _packed(function(*map(_unpacked, kinds, codes)))
 
 
@@ -101,7 +101,7 @@ def _unpacked(numba_type: Any, code: ir.Value) -> Any:
     if isinstance(numba_type, types.Literal):
         return numba_type.literal_value
     if isinstance(numba_type, types.BaseNamedTuple):
-        codes = cgutils.unpack_tuple(current_builder.get(), code, len(numba_type))
+        codes = cgutils.unpack_tuple(_builder.get(), code) if _builder.get() else repeat(None)
         return numba_type.instance_class(*map(_unpacked, numba_type, codes))
     return Value(numba_type, code)
 
@@ -114,7 +114,7 @@ def _packed(result: Any) -> Value:
         return as_value(result)
     fields = list(map(_packed, result))
     kind = types.BaseTuple.from_types([each.type for each in fields], type(result))
-    return Value(kind, context.make_tuple(current_builder.get(), kind, [f.code for f in fields]))
+    return emitted(kind, context.make_tuple, kind, [each.code for each in fields])
 
 
 class _ConstantsView:

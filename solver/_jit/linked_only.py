@@ -21,6 +21,9 @@ class LinkedOnly(Compiler):  # type: ignore[misc]
 
 
 class _UnfinishedLibrary(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
     def _optimize_final_module(self) -> None:
         pass
 

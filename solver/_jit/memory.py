@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core.cgutils import alloca_once
 from numpy.typing import NDArray
 
 from cnsolve._jit import operators  # noqa: F401
-from cnsolve._jit.formulas import Value, current_builder
+from cnsolve._jit.formulas import emitted
 from cnsolve._jit.primitives import primitive
 from cnsolve._jit.wide_types import NUMBER, WORD, BitsType, in_lanes, joined, lanes_of, parts_as
 
@@ -97,8 +97,9 @@ def store(address: Any, content: Any) -> Any:
 
 def stack_words(count: int) -> Any:
     """The address of room for so many words, which lasts until the kernel's function returns."""
-    builder = current_builder.get()
-    return Value(types.int64, builder.ptrtoint(cgutils.alloca_once(builder, WORD, count), WORD))
+    return emitted(
+        types.int64, lambda builder: builder.ptrtoint(alloca_once(builder, WORD, count), WORD)
+    )
 
 
 @primitive

@@ -10,7 +10,7 @@ from typing import Any
 
 from numba import types
 
-from cnsolve._jit.formulas import Value, as_value, current_builder, formula
+from cnsolve._jit.formulas import Value, as_value, emitted, formula
 
 Definition = Callable[..., tuple[Any, Callable[..., Any]]]
 
@@ -23,5 +23,5 @@ def primitive(define: Definition) -> Callable[..., Any]:
 def applied(define: Definition, *operands: Any) -> Value | None:
     values = list(map(as_value, operands))
     result_type, emit = define(*(each.type for each in values))
-    code = emit(current_builder.get(), *(each.code for each in values))
-    return None if result_type is types.none else Value(result_type, code)
+    result = emitted(result_type, emit, *(each.code for each in values))
+    return None if result_type is types.none else result
