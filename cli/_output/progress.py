@@ -16,8 +16,9 @@ _SECONDS_BETWEEN_LINES = 30
 _SECONDS_BEFORE_A_BAR = 1
 _BAR_WIDTH = 16
 
-_Counts = tuple[int, int]
-"""The work done, and its total or 0 if that is not known."""
+_Line = Callable[[], str]
+_Counts = Callable[[], tuple[int, int] | None]
+"""Gives the work done, and its total or 0 if that is not known; None before the work begins."""
 
 
 @contextmanager
@@ -49,21 +50,18 @@ def search_status(solver: "cnsolve.Solver") -> AbstractContextManager[None]:
 
 
 @contextmanager
-def _shown(line: Callable[[], str], counts: Callable[[], _Counts | None]) -> Iterator[None]:
+def _shown(line: _Line, counts: _Counts) -> Iterator[None]:
     """From a thread, since some work goes on for hours without a report."""
     ended, is_terminal = threading.Event(), sys.stderr.isatty()
 
-    def write_lines() -> None:
-        while not ended.wait(_SECONDS_BETWEEN_LINES):
-            tell(line())
+    def show() -> None:
+        while not ended.wait(_SECONDS_BEFORE_A_BAR if is_terminal else _SECONDS_BETWEEN_LINES):
+            if not is_terminal:
+                tell(line())
+            elif counts():  # Until then, the user may still be typing the input.
+                _draw_bar(line, counts, ended)
 
-    def draw_bar() -> None:
-        while not ended.wait(_SECONDS_BEFORE_A_BAR):
-            if counts():  # Until then, the user may still be typing the input.
-                with _bar(line, counts):
-                    ended.wait()
-
-    thread = threading.Thread(target=draw_bar if is_terminal else write_lines, daemon=True)
+    thread = threading.Thread(target=show, daemon=True)
     thread.start()
     try:
         yield
@@ -73,18 +71,19 @@ def _shown(line: Callable[[], str], counts: Callable[[], _Counts | None]) -> Ite
             thread.join()
 
 
-def _bar(
-    line: Callable[[], str], counts: Callable[[], _Counts | None]
-) -> AbstractContextManager[object]:
+def _draw_bar(line: _Line, counts: _Counts, ended: threading.Event) -> None:
+    """On one row. In a narrow terminal the bar gives way first, and then the line is cut short."""
     from rich import console, live, progress_bar, table, text
 
     def drawn() -> table.Table:
-        (done, total), row = counts() or (0, 0), table.Table.grid(padding=(0, 1))
+        done, total = counts() or (0, 0)
+        row = table.Table.grid(table.Column(), table.Column(no_wrap=True), padding=(0, 1))
         row.add_row(progress_bar.ProgressBar(total or None, done, _BAR_WIDTH), text.Text(line()))
         return row
 
     stderr = console.Console(stderr=True)
-    return live.Live(console=stderr, get_renderable=drawn, transient=True, redirect_stdout=False)
+    with live.Live(console=stderr, get_renderable=drawn, transient=True, redirect_stdout=False):
+        ended.wait()
 
 
 class _Status:
@@ -99,7 +98,7 @@ class _Status:
             first, since = done, time.monotonic()
         self._latest = unit, done, total, first, since
 
-    def counts(self) -> _Counts | None:
+    def counts(self) -> tuple[int, int] | None:
         unit, done, total, *_ = self._latest
         return (done, total) if unit else None
 

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 import sys
 import time
 
@@ -47,12 +48,18 @@ def test_lines_come_even_while_the_work_reports_nothing(monkeypatch, capsys):
     assert printed.count("0 of 5 rows, labelling") >= 2
 
 
-def test_a_terminal_gets_a_bar_from_the_first_report_until_the_end(monkeypatch):
-    terminal, deadline = io.StringIO(), time.monotonic() + 60
+def terminal_of(monkeypatch, columns):
+    terminal = io.StringIO()
     terminal.isatty = lambda: True
     monkeypatch.setattr(sys, "stderr", terminal)
     monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("COLUMNS", str(columns))
     monkeypatch.setattr(progress, "_SECONDS_BEFORE_A_BAR", 0.001)
+    return terminal
+
+
+def test_a_terminal_gets_a_bar_from_the_first_report_until_the_end(monkeypatch):
+    terminal, deadline = terminal_of(monkeypatch, 80), time.monotonic() + 60
     with progress.progress_bar("[red]games") as report:
         time.sleep(0.05)
         assert terminal.getvalue() == ""
@@ -61,6 +68,18 @@ def test_a_terminal_gets_a_bar_from_the_first_report_until_the_end(monkeypatch):
             time.sleep(0.01)
     assert "━" in terminal.getvalue() and "2 of 5 [red]games" in terminal.getvalue()
     assert terminal.getvalue().endswith("\x1b[2K") and sys.stderr is terminal
+
+
+@pytest.mark.parametrize(("columns", "ending"), [(80, "time left unknown"), (40, "…")])
+def test_progress_keeps_to_one_row_of_a_narrow_terminal(monkeypatch, columns, ending):
+    terminal, deadline = terminal_of(monkeypatch, columns), time.monotonic() + 60
+    with progress.stage_bars() as report:
+        report("labelling", 0, 9_000_000)
+        while "after" not in terminal.getvalue() and time.monotonic() < deadline:
+            time.sleep(0.01)
+    drawn = re.sub(r"\x1b\[[?0-9;]*[A-Za-z]", "", terminal.getvalue()).rstrip()
+    assert "\n" not in drawn
+    assert all(len(row) <= columns and row.endswith(ending) for row in drawn.split("\r"))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="names cannot hold control characters")
