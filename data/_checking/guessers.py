@@ -90,7 +90,9 @@ def ask_model(model: Model, asked: Questions) -> Marks:
 
 def by_position(name: str, guesses: Guesses, keys: Keys) -> Guesser:
     """If a position has several answers, its row gets the mean of their marks."""
-    known, key_of_answer = np.unique(sortable(keys), return_inverse=True)
+    order = np.argsort(sortable(keys), kind="stable")
+    known, starts = np.unique(sortable(keys)[order], return_index=True)
+    answers_by_key = pa.LargeListArray.from_arrays(np.append(starts, len(order)), order)
     if len(known) < len(keys):
         notices.info("%s: a position with several answers gets the mean of their marks", name)
 
@@ -105,8 +107,8 @@ def by_position(name: str, guesses: Guesses, keys: Keys) -> Guesser:
                 "to grade another split, use `split`"
             )
         found, first, key_of_row = np.unique(nearest, return_index=True, return_inverse=True)
-        answers = np.flatnonzero(np.isin(key_of_answer, found))
-        owners = np.searchsorted(found, key_of_answer[answers])
+        lists = answers_by_key.take(found)
+        answers, owners = lists.flatten().to_numpy(), lists.value_parent_indices().to_numpy()
         return {
             figure: (np.bincount(owners, each) / np.bincount(owners))[key_of_row]
             for figure, each in asked.marks(guesses.take(answers), first[owners]).items()
