@@ -4,6 +4,7 @@ import os
 import statistics
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -135,8 +136,9 @@ def _mark_moves(solver: Solver, games: dict[int, GameRecord], decisive: Tally) -
     turns = []
     for number, game in sorted(games.items()):
         columns = [*game.moves, *([NO_COLUMN] if game.forfeit else [])]
+        positions = list(accumulate(game.moves, Position.play, initial=Position()))
         for ply in range(OPENING_PLIES + number % 2, len(columns), 2):
-            turns.append((number, ply, Position.from_moves(columns[:ply]).board, columns[ply]))
+            turns.append((number, ply, positions[ply].board, columns[ply]))
     if not turns:
         return []
     numbers, plies, boards, moves = map(np.array, zip(*turns, strict=True))
