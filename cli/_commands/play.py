@@ -30,7 +30,5 @@ def play(
     solver = resources.solver(geometry)
     whole_number("`seed`", seed or 0, 0)
     delay = real_number("`delay`", delay)
-    start = cnsolve.Position(geometry)  # Unlike parsing, this waits for no compile.
-    if position != EMPTY_BOARD:
-        start = cnsolve.Position.parse(position, geometry, **vars(spelling))
+    start = cnsolve.Position.parse(position, geometry, **vars(spelling))
     TerminalGame(start, (first, second), solver, seed, delay, Numbering(spelling.zero_based)).run()

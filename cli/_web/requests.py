@@ -1,6 +1,5 @@
 """What the page may ask. Everything that comes from a request is checked here."""
 
-from functools import reduce
 from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -42,8 +41,7 @@ class PositionRequest(GeometryRequest):
     moves: list[int] = []
 
     def position(self) -> Position:
-        """Unlike `Position.from_moves`, this never holds up the server to compile."""
-        return reduce(Position.play, self.moves, Position(self.geometry()))
+        return Position.from_moves(self.moves, self.geometry())
 
 
 class AnalysisRequest(PositionRequest):
