@@ -1,5 +1,6 @@
 """Reading what was pasted into the page. The page needs moves, so a bare board is given some."""
 
+from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
@@ -48,23 +49,19 @@ def _some_order(position: Position) -> tuple[int, ...]:
     geometry, random = position.geometry, Random(0)
     columns = position.board.reshape(geometry.height, geometry.width)[::-1].T.tolist()
     for _ in range(_ATTEMPTS):
-        if moves := _taken_back([[cell for cell in each if cell] for each in columns], random):
-            try:
-                return Position.from_moves(moves, geometry).moves or ()
-            except PositionError:  # The winning line was not the last to be made.
-                continue
-    if position.ply == 0:
-        return ()
+        with suppress(PositionError):  # It got stuck, or the winning line was not made last.
+            moves = _taken_back([[cell for cell in each if cell] for each in columns], random)
+            return Position.from_moves(moves, geometry).moves or ()
     raise PositionError("no game was found that leads to this board; paste its moves instead")
 
 
-def _taken_back(stacks: list[list[int]], random: Random) -> list[int] | None:
+def _taken_back(stacks: list[list[int]], random: Random) -> list[int]:
     """Lifts the discs off in turn, mostly from high stacks, so that the last few have a choice."""
     moves: list[int] = []
     for ply in reversed(range(sum(map(len, stacks)))):
         tops = [at for at, stack in enumerate(stacks) if stack[-1:] == [player_to_move(ply)]]
         if not tops:
-            return None
+            raise PositionError("no column has the last mover's disc on top")
         moves += random.choices(tops, [len(stacks[at]) ** 2 for at in tops])
         stacks[moves[-1]].pop()
     return moves[::-1]
