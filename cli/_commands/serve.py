@@ -26,4 +26,4 @@ def serve(
     server = Server(Searches(threads=threads, memory=memory, book=not no_book), port)
     print(f"Open {server.url} in a browser. Ctrl-C stops the server.", flush=True)
     # Off the main thread uvicorn leaves Ctrl-C alone, where it would wait for every search.
-    run_workers(lambda _: server.run(), 1, Stop())
+    run_workers(lambda _: server.run(server.sockets), 1, Stop())

@@ -18,16 +18,16 @@ _HEADERS = [
 ]
 
 
-class Server:
-    """Listens from the moment that it is made, and answers from `run` until `stop`."""
+class Server(uvicorn.Server):
+    """Listens from the moment that it is made, and answers once it is `run` on its `sockets`."""
 
     def __init__(self, searches: Searches, port: int) -> None:
         try:
-            self._socket = socket.create_server((_HOST, port))
+            self.sockets = [socket.create_server((_HOST, port))]
         except OSError as error:
             reason = os.strerror(error.errno or 0)
             raise OptionError(f"cannot use port {port} ({reason}); try another --port") from None
-        self.url = f"http://{_HOST}:{self._socket.getsockname()[1]}/"
+        self.url = f"http://{_HOST}:{self.sockets[0].getsockname()[1]}/"
         settings = uvicorn.Config(
             make_app(searches),
             headers=_HEADERS,
@@ -35,10 +35,4 @@ class Server:
             log_level="error",
             ws="none",
         )
-        self._server = uvicorn.Server(settings)
-
-    def run(self) -> None:
-        self._server.run([self._socket])
-
-    def stop(self) -> None:
-        self._server.should_exit = True
+        super().__init__(settings)

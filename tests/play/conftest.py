@@ -17,8 +17,8 @@ def server_url(searches):
     from cnsolve.cli._web.server import Server
 
     server = Server(searches, 0)
-    thread = threading.Thread(target=server.run, daemon=True)
+    thread = threading.Thread(target=server.run, args=[server.sockets], daemon=True)
     thread.start()
     yield server.url
-    server.stop()
+    server.should_exit = True
     thread.join(10)

@@ -237,9 +237,9 @@ def test_the_stated_number_of_connections_is_served(searches, extra, status):
     from cnsolve.cli._web.server import Server
 
     server = Server(searches, 0)
-    threading.Thread(target=server.run, daemon=True).start()
+    threading.Thread(target=server.run, args=[server.sockets], daemon=True).start()
     with ExitStack() as stack:
-        stack.callback(server.stop)
+        stack.callback(setattr, server, "should_exit", True)
         address = "127.0.0.1", urlsplit(server.url).port
         for _ in range(_limits.MAX_SERVED_CONNECTIONS + extra - 1):
             stack.enter_context(socket.create_connection(address))
