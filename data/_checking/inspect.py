@@ -12,9 +12,10 @@ from cnsolve._game.keys import PositionSet
 from cnsolve._game.scores import Mask
 from cnsolve._jit.records import Int64s
 from cnsolve._support.progress import StageProgress, unreported
-from cnsolve.data._checking.leaks import Leaks
+from cnsolve.data._checking.leaks import leaking_rows, training_positions
 from cnsolve.data._dataset import Dataset, PathLike, stored
 from cnsolve.data._storage.schema import UNPROVEN, Columns, LabelKind, is_decisive, to_numpy
+from cnsolve.data._storage.splits import TRAIN
 from cnsolve.data._stored import row_splits
 
 _OUTCOME_NAMES = {1: "wins", 0: "draws", -1: "losses"}
@@ -55,11 +56,11 @@ def inspect(dataset: Dataset | PathLike, *, progress: StageProgress | None = Non
     opened, report = stored(dataset), progress or unreported
     geometry, kind = opened.geometry, opened.kind
     names = [*kind.answer_columns, *(name for name in ("outcome", "exact") if name in kind.columns)]
-    leaks = Leaks(opened) if opened.splits else None
+    training = training_positions(opened) if opened.splits else None
     seen, splits = PositionSet(geometry, opened.rows), Counter[str]()
     by_ply = defaultdict[str, Int64s](lambda: np.zeros(geometry.cells + 1, np.int64))
-    ties = decisive = 0
-    for table in opened.tables(["board", *names, *(["split"] if leaks else [])]):
+    ties = decisive = leaks = 0
+    for table in opened.tables(["board", *names, *(["split"] if training else [])]):
         boards = opened.valid_boards(table)
         labels = {name: to_numpy(table[name]) for name in names}
         seen.add(boards)
@@ -67,12 +68,13 @@ def inspect(dataset: Dataset | PathLike, *, progress: StageProgress | None = Non
             by_ply[name] += np.bincount(plies(boards[is_in]), minlength=geometry.cells + 1)
         ties += int((kind.best_moves(labels).sum(axis=1) > 1).sum())
         decisive += int(is_decisive(labels[names[0]]).sum()) if kind.proves_every_move else 0
-        if leaks:
-            splits.update(row_splits(table).to_pylist())
-            leaks.among(boards, table)
+        if training:
+            splits.update(row_splits(table).drop_null().to_pylist())
+            leaks += int(leaking_rows(geometry, training, boards, table).sum())
         report("reading", int(by_ply["rows"].sum()), opened.rows)
 
     totals = {name: int(counts.sum()) for name, counts in by_ply.items()}
+    held_out = splits.total() - splits[TRAIN]
     return Summary(
         rows=opened.rows,
         files=len(opened.files),
@@ -90,7 +92,7 @@ def inspect(dataset: Dataset | PathLike, *, progress: StageProgress | None = Non
         decisive=decisive if kind.proves_every_move else None,
         duplicates=opened.rows - seen.size,
         exact=totals.get("exact"),
-        leaking_share=leaks.share if leaks else None,
+        leaking_share=leaks / held_out if held_out and splits[TRAIN] else None,
     )
 
 

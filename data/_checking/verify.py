@@ -22,7 +22,7 @@ from cnsolve._game.validation import verdicts
 from cnsolve._support.errors import DatasetError
 from cnsolve._support.limits import whole_number
 from cnsolve._support.progress import StageProgress, notices, unreported
-from cnsolve.data._checking.leaks import Leaks
+from cnsolve.data._checking.leaks import leaking_rows, training_positions
 from cnsolve.data._dataset import Dataset, PathLike, stored
 from cnsolve.data._jobs.workers import SolvingResources
 from cnsolve.data._labels.base import Faults
@@ -105,11 +105,11 @@ class _Audit:
         self._sample, self._stream, self._progress = sample, stream_of(seed, "verify"), progress
         self._has_answers = set(dataset.kind.answer_columns) <= set(dataset.columns)
         self._split_columns = {"split"} if self._options.get("split") else set()
-        self._leaks: Leaks | None = None
+        self._training: PositionSet | None = None
         if self._options.get("split_by") == BY_GAME:
             self._split_columns.add(GAME)
             with suppress(DatasetError):  # The checks of the files will name the fault.
-                self._leaks = Leaks(dataset)
+                self._training = training_positions(dataset)
         self._seen = PositionSet(self._geometry, dataset.rows if dataset.is_generated else 0)
         self._counts = Counter[str]()
         self._first: dict[str, str] = {}
@@ -203,8 +203,9 @@ class _Audit:
         if VERDICT in table.column_names and self._dataset.judges_moves and self._has_answers:
             wrong = to_numpy(verdicts_of(self._dataset.kind, table)) != to_numpy(table[VERDICT])
             yield "verdict does not follow from the rest", wrong
-        if self._leaks:
-            yield "a training row is one move away", self._leaks.among(boards, table)
+        if self._training:
+            leaks = leaking_rows(geometry, self._training, boards, table)
+            yield "a training row is one move away", leaks
 
     def _offer_to_sample(self, rows: Columns) -> None:
         """Gives each row a random number and keeps those with the lowest: a uniform sample."""
