@@ -46,7 +46,7 @@ _READERS: dict[str, Callable[[str], object]] = {
 @dataclass(frozen=True)
 class AgentSpec:
     kind: str
-    options: tuple[tuple[str, Any], ...]
+    options: dict[str, Any]
     """All of the kind's options, defaults included."""
     code: object = None
     """The user's function or object itself, if that was given and not its name."""
@@ -54,7 +54,7 @@ class AgentSpec:
     @property
     def time(self) -> float | None:
         """The seconds it takes for a move; None unless its moves depend on the clock."""
-        return dict(self.options).get("time")
+        return self.options.get("time")
 
     @property
     def is_users_code(self) -> bool:
@@ -70,7 +70,7 @@ class AgentSpec:
         if self.is_users_code:
             return users_agent(self._users_code(), str(self), seed)
         if self.searches:
-            return SearchingAgent(Random(seed), solver, **dict(self.options))
+            return SearchingAgent(Random(seed), solver, **self.options)
         return _SIMPLE_AGENTS[self.kind](Random(seed))
 
     def prepare(self, solver: Solver) -> None:
@@ -81,15 +81,15 @@ class AgentSpec:
             self.build(0, solver).prepare()
 
     def _users_code(self) -> object:
-        return users_code(**dict(self.options)) if self.code is None else self.code
+        return users_code(**self.options) if self.code is None else self.code
 
     def __str__(self) -> str:
         """The name in full, the same however it was written."""
         if self.code is not None:
             return str(getattr(self.code, "__name__", type(self.code).__name__))
         if self.is_users_code:
-            return ":".join([self.kind, *(value for _, value in self.options)])
-        options = ",".join(f"{option}={value}" for option, value in self.options)
+            return ":".join([self.kind, *self.options.values()])
+        options = ",".join(f"{option}={value}" for option, value in self.options.items())
         return f"{self.kind}:{options}" if options else self.kind
 
 
@@ -104,7 +104,7 @@ def agent_spec(agent: AnyAgent) -> AgentSpec:
         return parse_agent(agent)
     if not isinstance(agent, Agent) and not callable(agent):
         raise OptionError(f"an agent is a name, a function or an object with choose, not {agent!r}")
-    return AgentSpec(_USERS_KIND, (), agent)
+    return AgentSpec(_USERS_KIND, {}, agent)
 
 
 def parse_agent(name: str) -> AgentSpec:
@@ -116,12 +116,12 @@ def parse_agent(name: str) -> AgentSpec:
         module, _, attribute = (part.strip() for part in rest.rpartition(":"))
         if not module or not attribute.isidentifier():
             raise OptionError(f"your own agent is named python:MODULE:NAME, not {name!r}")
-        return AgentSpec(kind, (("module", module), ("name", attribute)))
+        return AgentSpec(kind, {"module": module, "name": attribute})
     if kind not in _DEFAULTS:
         raise OptionError(
             f"unknown agent {kind!r}; the agents are {', '.join(_DEFAULTS)} and python:MODULE:NAME"
         )
-    return AgentSpec(kind, tuple((_DEFAULTS[kind] | _given_options(kind, rest)).items()))
+    return AgentSpec(kind, _DEFAULTS[kind] | _given_options(kind, rest))
 
 
 def _given_options(kind: str, text: str) -> dict[str, object]:
