@@ -36,19 +36,17 @@ class DepthEngine:
     """Thread-safe: each search borrows a workspace of its own."""
 
     def __init__(self, geometry: Geometry, threads: int, memory: int) -> None:
-        self.nodes = 0
         self._geometry = geometry
-        self._threads = threads
         self._memory_per_thread = memory // threads
         self._idle: defaultdict[object, list[_Workspace]] = defaultdict(list)
         self._prepared: dict[Heuristic, SearchBoards] = {}
-        self._running: dict[int, Search] = {}
+        self._searches: list[Search] = []
         self._lock = threading.Lock()
 
     @property
-    def running_nodes(self) -> int:
-        """Those of the searches under way, which `nodes` does not count yet."""
-        return sum(int(search.nodes) for search in self._running.copy().values())
+    def nodes(self) -> int:
+        """The positions searched so far, by the searches under way too."""
+        return sum(int(search.nodes) for search in self._searches)
 
     def prepare(self, heuristic: Heuristic) -> SearchBoards:
         """Compiles or loads the kernel now, so that no time limit has to pay for it."""
@@ -84,11 +82,11 @@ class DepthEngine:
 
         def work(_: int) -> Estimate:
             board, values = position.board[np.newaxis], np.empty((1, width))
-            with self._workspace(heuristic, limit.nodes) as workspace:
-                kernel(*workspace, stop.signals, board, wanted, depth, best_only, values)
-                search = workspace.search
+            with self._workspace(heuristic, limit.nodes) as (search, grid):
+                nodes_before = search.nodes
+                kernel(search, grid, stop.signals, board, wanted, depth, best_only, values)
                 line = tuple(cell % width for cell in best_line(search))
-                finished, nodes = bool(search.finished), int(search.nodes)
+                finished, nodes = bool(search.finished), int(search.nodes - nodes_before)
                 return Estimate(values[0], line, int(search.depth), finished, nodes, best_only)
 
         if not heuristic.function and width**depth <= _BRIEF_TREE:
@@ -123,10 +121,10 @@ class DepthEngine:
             weights = heuristic.weights(self._geometry)
             grid = self._kernels(heuristic).new_grid(self._geometry, weights)
             workspace = _Workspace(search, grid)
-        workspace.search.nodes = 0
-        workspace.search.most_nodes = MAX_NODES if nodes is None else nodes
-        self._running[id(workspace)] = workspace.search
-        yield workspace
-        with self._lock:
-            self.nodes += int(self._running.pop(id(workspace)).nodes)
+            self._searches.append(search)
+        allowed = MAX_NODES if nodes is None else nodes
+        workspace.search.most_nodes = workspace.search.nodes + allowed
+        try:
+            yield workspace
+        finally:
             idle.append(workspace)

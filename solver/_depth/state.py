@@ -24,6 +24,7 @@ _SCRAMBLE = 0x2545F4914F6CDD1D
 
 class Search:
     nodes: int
+    """Those of earlier searches too."""
     horizon: int
     """The depth of the present iteration."""
     iteration: int

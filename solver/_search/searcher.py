@@ -47,8 +47,8 @@ class Searcher:
 
     @property
     def nodes(self) -> int:
-        engines = self._exact_engine, self._depth_engine
-        return sum(engine.nodes + engine.running_nodes for engine in engines if engine)
+        exact, depth = self._exact_engine, self._depth_engine
+        return (exact.nodes + exact.running_nodes if exact else 0) + (depth.nodes if depth else 0)
 
     @property
     def bounds_so_far(self) -> tuple[int, int] | None:

@@ -2,6 +2,7 @@
 
 import functools
 import runpy
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from depth import reference
 from support import ROOT
 
 from cnsolve import Game, OptionError, Position, PositionError, Solver
+from cnsolve._depth import engine
 
 
 @functools.cache
@@ -101,3 +103,17 @@ def test_a_game_that_the_last_move_loses_and_bad_moves():
     for state in ([5, 0], [5000, 2000]):
         with pytest.raises(OptionError, match="moves must list"):
             nim.search(state, 1)
+
+
+@pytest.mark.long
+def test_a_failed_search_leaves_no_table_behind(monkeypatch):
+    def needs_a_disc_in_the_corner(board, player):
+        return 1.0 if board[5, 0] else np.nan
+
+    solver, new_search = Solver(), Mock(wraps=engine.new_search)
+    monkeypatch.setattr(engine, "new_search", new_search)
+    for _ in range(3):
+        with pytest.raises(OptionError, match="must return a number"):
+            solver.analyse("4", depth=3, heuristic=needs_a_disc_in_the_corner)
+    assert solver.analyse("1", depth=3, heuristic=needs_a_disc_in_the_corner).value == 1
+    assert new_search.call_count == 1
