@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from cnsolve._depth.grid import ALTERNATE_LEVELS, MAX_CELLS, MAX_WINDOWS, Grid
+from cnsolve._depth.grid import ALTERNATE_LEVELS, MAX_CELLS, MAX_WINDOWS, Grid, landing
 from cnsolve._depth.zugzwang import endgame_result, threat_standing, threats_by_role
 from cnsolve._game.rules import EMPTY, closer_of
 from cnsolve._heuristics.features import (
@@ -110,7 +110,7 @@ def _heat_cells(grid: HotGrid) -> int:
             count = _warm(grid, gap, _heat(grid, gap) + (rise << 2 * role), count)
     for column in range(grid.width):
         openers, closers = threats_by_role(grid, column)
-        cell = (grid.height - 1 - grid.levels[column]) * grid.width + column
+        cell = landing(grid, column)
         while openers | closers:
             heat = _heat(grid, cell) | (openers & 1) * THREAT | (closers & 1) * THREAT << 2
             count = _warm(grid, cell, heat, count)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,29 +79,22 @@ def board_searcher(evaluator: Evaluator) -> SearchBoards:
     return search_boards
 
 
-def _board_evaluator(evaluator: Evaluator) -> Callable[[Grid, Board, int], float]:
-    load, evaluate = board_loader(evaluator), evaluator.evaluate
-
-    def evaluate_board(grid: Grid, board: Board, viewer: int) -> float:
-        load(grid, board, viewer)
-        return evaluate(grid)
-
-    return evaluate_board
-
-
-class Kernels(NamedTuple):
+class Kernels:
     """For one kind of grid."""
 
-    new_grid: Callable[[Geometry, Any], Grid]
-    search_boards: SearchBoards
-    evaluate_board: Callable[[Grid, Board, int], float]
+    def __init__(self, new_grid: Callable[[Geometry, Any], Grid], evaluator: Evaluator) -> None:
+        load, evaluate = board_loader(evaluator), evaluator.evaluate
 
+        def evaluate_board(grid: Grid, board: Board, viewer: int) -> float:
+            load(grid, board, viewer)
+            return evaluate(grid)
 
-def _kernels(new_grid: Callable[[Geometry, Any], Grid], evaluator: Evaluator) -> Kernels:
-    return Kernels(new_grid, kernel(board_searcher(evaluator)), kernel(_board_evaluator(evaluator)))
+        self.new_grid = new_grid
+        self.search_boards = kernel(board_searcher(evaluator))
+        self.evaluate_board = kernel(evaluate_board)
 
 
 KERNELS = {
-    Weights: _kernels(new_weighted_grid, BY_WEIGHTS),
-    Network: _kernels(new_network_grid, BY_NETWORK),
+    Weights: Kernels(new_weighted_grid, BY_WEIGHTS),
+    Network: Kernels(new_network_grid, BY_NETWORK),
 }

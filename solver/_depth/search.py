@@ -49,10 +49,7 @@ class Rules(NamedTuple):
     """The least depth that is worth a visit to the table. That depends on what a leaf costs."""
 
 
-Deepen = Callable[[Search, Any, Int64s, int, int, bool], None]
-
-
-def searcher(rules: Rules) -> Deepen:
+def searcher(rules: Rules) -> Callable[[Search, Any, Int64s, int, int, bool], None]:
     """The search with a game's functions compiled into it."""
     list_moves, play, undo, result, evaluate, key, stored_depth = rules
 
