@@ -9,10 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cnsolve._game.geometry import Geometry
 from cnsolve._game.scores import Scores, open_bounds, plies_to_end, win_scores
-from cnsolve._heuristics.calibration import expected_outcomes
-from cnsolve._heuristics.heuristic import Heuristic
 from cnsolve._jit.decorators import inline
 from cnsolve._jit.records import Floats
 from cnsolve._support.limits import MAX_EVALUATION
@@ -31,17 +28,6 @@ def reported(values: Floats) -> Floats:
     plies = WIN - np.abs(values)
     discounted = np.copysign(_REPORTED_WIN / (plies + 1), values)
     return np.where(is_decided(values), discounted, values) + 0.0  # Adding zero clears -0.0.
-
-
-def expected(
-    values: Floats, empty_cells: ArrayLike, depth: int, heuristic: Heuristic, geometry: Geometry
-) -> Floats:
-    """The outcome where a value proves it; elsewhere an estimate, or NaN without a calibration."""
-    is_proven = is_decided(values) | (depth >= np.asarray(empty_cells))
-    estimates = np.full_like(values, np.nan)
-    if heuristic.is_calibrated:
-        estimates = expected_outcomes(heuristic.name, geometry, values, empty_cells, depth)
-    return np.where(is_proven, np.sign(values) + 0.0, estimates)
 
 
 def expected_within(guesses: ArrayLike, bounds: ArrayLike) -> Floats:

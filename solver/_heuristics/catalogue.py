@@ -13,7 +13,7 @@ HEURISTICS = {each.name: each for each in (LEARNED, PARITY, RAYS, RUNS, THREATS,
 def strongest_heuristic(geometry: Geometry) -> Heuristic:
     """With long lines on the largest boards, games end by zugzwang, which `parity` plays better."""
     is_too_long = geometry.connect > 4 and geometry.cells > 15 * 15
-    return LEARNED if LEARNED.covers(geometry) and not is_too_long else PARITY
+    return LEARNED if geometry.connect in LEARNED.line_lengths and not is_too_long else PARITY
 
 
 def heuristic_named(name: object) -> Heuristic:
@@ -32,7 +32,7 @@ def chosen_heuristic(choice: str | Evaluation | None, geometry: Geometry) -> Heu
 def heuristic_for(name: object, geometry: Geometry) -> Heuristic:
     """The built-in heuristic of that name. None asks for the strongest."""
     heuristic = strongest_heuristic(geometry) if name is None else heuristic_named(name)
-    if (lengths := heuristic.line_lengths) and not heuristic.covers(geometry):
+    if geometry.connect not in (lengths := heuristic.line_lengths):
         raise OptionError(
             f"the heuristic {heuristic.name} is for lines of {lengths[0]} to {lengths[-1]}, "
             f"not {geometry.connect}; the strongest here is {strongest_heuristic(geometry).name}"

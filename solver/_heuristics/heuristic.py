@@ -7,13 +7,15 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.rules import closer_of
-from cnsolve._heuristics.calibration import curves_of
+from cnsolve._heuristics.calibration import curves_of, expected_outcomes
 from cnsolve._heuristics.network import Network
 from cnsolve._heuristics.window_codes import CODES, Holdings, all_holdings
+from cnsolve._jit.records import Floats
+from cnsolve._support.limits import MAX_CONNECT, MIN_CONNECT
 
 Worth = NDArray[np.int64]
 
@@ -70,13 +72,18 @@ class Heuristic:
     weights: Callable[[Geometry], Weights | Network]
     function: Evaluation | None = None
     """The user's own evaluation, which is called in place of adding up the weights."""
-    line_lengths: range | None = None
-    """Those that it can evaluate, if not all."""
+    line_lengths: range = range(MIN_CONNECT, MAX_CONNECT + 1)
+    """Those that it can evaluate."""
     is_calibrated: bool = False
     """Whether calibration.py can turn its values into expected outcomes."""
 
-    def covers(self, geometry: Geometry) -> bool:
-        return self.line_lengths is None or geometry.connect in self.line_lengths
+    def guesses(
+        self, geometry: Geometry, values: Floats, empty_cells: ArrayLike, depth: int
+    ) -> Floats:
+        """The expected outcomes that a search's values suggest; NaN without a calibration."""
+        if not self.is_calibrated:
+            return np.full_like(values, np.nan)
+        return expected_outcomes(self.name, geometry, values, empty_cells, depth)
 
     def digest(self, geometry: Geometry, with_calibration: bool = False) -> str:
         """A checksum of the weights. If it changes between releases, so may the estimates."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cnsolve._depth.results import MoveValues
-from cnsolve._depth.values import expected, expected_within, reported, score_bounds, values_of
+from cnsolve._depth.values import expected_within, reported, score_bounds, values_of
 from cnsolve._game.boards import legal_moves, plies
 from cnsolve._game.geometry import Geometry
 from cnsolve._game.rules import Boards
@@ -75,8 +75,8 @@ class Batch:
             bounds = self._proofs.clip(bounds[..., [LOWER]], bounds[..., [UPPER]])
             values = np.where(legal, _solved_or(values, bounds, empty_cells), np.nan)
         bounds[~legal] = UNPLAYABLE
-        context = empty_cells, self._depth, self._heuristic, self._geometry
-        move_expected = np.where(legal, expected_within(expected(values, *context), bounds), np.nan)
+        guesses = self._heuristic.guesses(self._geometry, values, empty_cells, self._depth)
+        move_expected = np.where(legal, expected_within(guesses, bounds), np.nan)
 
         own, best = bounds.max(axis=1), np.where(legal, values, -np.inf).max(axis=1)
         is_over, is_unfinished = ~legal.any(axis=1), np.isnan(best)

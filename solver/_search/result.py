@@ -8,7 +8,7 @@ import numpy as np
 
 from cnsolve._analysis import Analysis
 from cnsolve._depth.results import Estimate
-from cnsolve._depth.values import WIN, expected, expected_within, is_decided, reported, score_bounds
+from cnsolve._depth.values import WIN, expected_within, is_decided, reported, score_bounds
 from cnsolve._game.position import Position
 from cnsolve._game.scores import plies_to_end, win_score
 from cnsolve._heuristics.heuristic import Heuristic
@@ -90,8 +90,8 @@ class SearchResult:
         geometry, estimate = self.position.geometry, self._estimate
         guesses = np.full(geometry.width, np.nan)
         if estimate:
-            context = self.empty_cells, estimate.depth, self.heuristic, geometry
-            guesses = expected(estimate.values, *context)
+            values, depth = estimate.values, estimate.depth
+            guesses = self.heuristic.guesses(geometry, values, self.empty_cells, depth)
         outcomes = {each: expected_within(guesses[each], self.moves[each]) for each in self.moves}
         return {column: float(each) for column, each in outcomes.items() if not np.isnan(each)}
 
