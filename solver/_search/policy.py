@@ -28,20 +28,17 @@ class Goal(Enum):
         return self in (Goal.ANALYSIS, Goal.REVIEW, Goal.STRONGEST_MOVES)
 
 
-# With more than so many empty cells, a proof is unlikely unless the game is about to end.
-_SOLVABLE_CELLS = {Goal.ANALYSIS: 64, Goal.REVIEW: 64, Goal.STRONGEST_MOVES: 48}
-_SHARE_IF_SOLVABLE = {Goal.ANALYSIS: 0.85, Goal.REVIEW: 0.85, Goal.STRONGEST_MOVES: 0.6}
-_SHARE_OTHERWISE = {Goal.ANALYSIS: 0.25, Goal.REVIEW: 0.25, Goal.STRONGEST_MOVES: 0.0}
-
-
 def proof_share(position: Position, limit: Limit, goal: Goal) -> float:
     """The share of the limit that the exact engine gets."""
     if not goal.allows_estimates:
         return 1
     if limit.depth or not position.geometry.fits_exact_engine:
         return 0
-    is_solvable = position.geometry.cells - position.ply <= _SOLVABLE_CELLS[goal]
-    return (_SHARE_IF_SOLVABLE if is_solvable else _SHARE_OTHERWISE)[goal]
+    # With more than so many empty cells, a proof is unlikely unless the game is about to end.
+    empty_cells = position.geometry.cells - position.ply
+    if goal is Goal.STRONGEST_MOVES:
+        return 0.6 if empty_cells <= 48 else 0
+    return 0.85 if empty_cells <= 64 else 0.25
 
 
 def needs_estimate(result: SearchResult, goal: Goal) -> bool:
