@@ -33,7 +33,7 @@ def read_move_strings(geometry: Geometry, strings: pa.Array) -> tuple[Boards, ND
     The second array says which those are. All other notation is for `Position.parse`.
     """
     lines, well_formed = lines_of(geometry, strings)
-    boards, played, _ = replay(geometry, lines)
+    boards, played = replay(geometry, lines)
     return boards, well_formed & (played == lengths(lines))
 
 

@@ -57,7 +57,7 @@ class PositionSet:
 
     def __init__(self, geometry: Geometry, expected: int = 0) -> None:
         self._geometry = geometry
-        self.slots = self._free_slots(expected)
+        self.slots = np.zeros((int(expected / _MOST_LOAD) + 2, key_words(geometry)), np.uint64)
         self.size = 0
 
     @staticmethod
@@ -70,21 +70,19 @@ class PositionSet:
 
     def add_keys(self, keys: Keys) -> NDArray[np.bool_]:
         self.make_room(len(keys))
-        is_new = _insert_all(self.slots, keys)
+        is_new = np.empty(len(keys), np.bool_)
+        _insert_each(self.slots, keys, is_new)
         self.size += int(is_new.sum())
         return is_new
 
     def make_room(self, more: int) -> None:
         if self.size + more <= len(self.slots) * _MOST_LOAD:
             return
-        larger = self._free_slots((self.size + more) * 3 // 2)
+        larger = PositionSet(self._geometry, (self.size + more) * 3 // 2)
         for start in range(0, len(self.slots), _SLOTS_A_STEP):
             slots = self.slots[start : start + _SLOTS_A_STEP]
-            _insert_all(larger, slots[slots[:, 0] != 0])
-        self.slots = larger
-
-    def _free_slots(self, positions: int) -> Keys:
-        return np.zeros((int(positions / _MOST_LOAD) + 2, key_words(self._geometry)), np.uint64)
+            larger.add_keys(slots[slots[:, 0] != 0])
+        self.slots = larger.slots
 
 
 @inline
@@ -167,12 +165,6 @@ def _write_child_keys(shape: Shape, boards: Boards, player: int, codes: Int64s, 
                 codes[column] >>= 1
                 count += 1
     return count
-
-
-def _insert_all(slots: Keys, keys: Keys) -> NDArray[np.bool_]:
-    is_new = np.empty(len(keys), np.bool_)
-    _insert_each(slots, keys, is_new)
-    return is_new
 
 
 @kernel

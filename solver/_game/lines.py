@@ -5,8 +5,6 @@ A line is a row of int8. It holds 0-based columns, and is padded with END: the g
 opens with that board's discs, bottom row first, each written as `column + PLACED * player`.
 """
 
-import functools
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -43,66 +41,58 @@ def lengths(lines: Lines) -> Int64s:
     return found
 
 
-def replay(geometry: Geometry, lines: Lines) -> tuple[Boards, Int64s, Int64s]:
+def replay(geometry: Geometry, lines: Lines) -> tuple[Boards, Int64s]:
     """Plays the moves of each line from the empty board, for as long as they are legal.
 
-    Returns the boards, how many moves were played on each, and the winner of each or 0.
+    Returns the boards, and how many moves were played on each.
     """
     # Looking for a win after each move is most of the work, and few games have one.
-    boards, played, winners = _replayed(geometry, lines, stop_at_wins=False)
+    boards, played = _replayed(geometry, lines, stop_at_wins=False)
     won = verdicts(geometry, boards) != 0
-    boards[won], played[won], winners[won] = _replayed(geometry, lines[won], stop_at_wins=True)
-    return boards, played, winners
+    boards[won], played[won] = _replayed(geometry, lines[won], stop_at_wins=True)
+    return boards, played
 
 
-def _replayed(
-    geometry: Geometry, lines: Lines, stop_at_wins: bool
-) -> tuple[Boards, Int64s, Int64s]:
-    boards = np.zeros((len(lines), geometry.cells), np.int8)
-    played, winners = np.zeros(len(lines), np.int64), np.zeros(len(lines), np.int64)
-    _replay_all(shape_of(geometry), lines, stop_at_wins, boards, played, winners)
-    return boards, played, winners
+def _replayed(geometry: Geometry, lines: Lines, stop_at_wins: bool) -> tuple[Boards, Int64s]:
+    boards, played = np.zeros((len(lines), geometry.cells), np.int8), np.zeros(len(lines), np.int64)
+    _replay_all(shape_of(geometry), lines, stop_at_wins, boards, played)
+    return boards, played
 
 
 def replay_one(geometry: Geometry, columns: list[int]) -> tuple[Board, int, int]:
-    """`replay` for one game whose columns are all on the board. It is quicker than a kernel."""
-    width, cells, filled = geometry.width, bytearray(geometry.cells), []
-    landing, player = list(range(len(cells) - width, len(cells))), 1
+    """`replay` for one game whose columns are all on the board. It is quicker than a kernel.
+
+    It also returns the winner, or 0.
+    """
+    stride = geometry.width + 1  # An empty cell after each row keeps lines from wrapping round.
+    cells, filled = bytearray(stride * geometry.height), []
+    landing, player = list(range(len(cells) - stride, len(cells))), 1
     for column in columns:
         if (cell := landing[column]) < 0:
             break
-        cells[cell], landing[column], player = player, cell - width, 3 - player
+        cells[cell], landing[column], player = player, cell - stride, 3 - player
         filled.append(cell)
     winner = 0
-    while _holds_line(geometry, cells):  # Moves are taken back until the first line is undone.
+    # Moves are taken back until the first line is undone.
+    while _holds_line(cells, stride, geometry.connect):
         last = filled.pop()
         winner, cells[last] = cells[last], EMPTY
     if winner:
         cells[last] = winner
+    del cells[geometry.width :: stride]
     return np.frombuffer(cells, np.int8), len(filled) + bool(winner), winner
 
 
-def _holds_line(geometry: Geometry, cells: bytearray) -> bool:
+def _holds_line(cells: bytearray, stride: int, connect: int) -> bool:
     # As one number, each cell is a byte with a bit for each player, so shifts line cells up.
     discs = int.from_bytes(cells, "little")
-    for starts, shifts in _window_shifts(geometry):
-        for shift in shifts:
-            starts &= discs >> shift
+    for down, right in DIRECTIONS:
+        starts, step = discs, 8 * (down * stride + right)
+        for _ in range(connect - 1):
+            starts &= starts >> step
         if starts:
             return True
     return False
-
-
-@functools.cache
-def _window_shifts(geometry: Geometry) -> list[tuple[int, range]]:
-    """For each direction: the cells where a window starts, and the bits from there to each cell."""
-    found, columns = [], np.arange(geometry.cells) % geometry.width
-    for down, right in DIRECTIONS:
-        ends, step = columns + right * (geometry.connect - 1), 8 * (down * geometry.width + right)
-        fits = np.where((ends >= 0) & (ends < geometry.width), 0xFF, 0).astype(np.uint8)
-        if fits.any():
-            found.append((int.from_bytes(fits, "little"), range(0, step * geometry.connect, step)))
-    return found
 
 
 def boards_after(geometry: Geometry, lines: Lines) -> Boards:
@@ -138,7 +128,7 @@ def _set_up_all(shape: Shape, lines: Lines, landing: Int64s, boards: Boards) -> 
 
 @kernel
 def _replay_all(
-    shape: Shape, lines: Lines, stop_at_wins: bool, boards: Boards, played: Int64s, winners: Int64s
+    shape: Shape, lines: Lines, stop_at_wins: bool, boards: Boards, played: Int64s
 ) -> None:
     for index in range(len(lines)):
         board = boards[index]
@@ -149,5 +139,4 @@ def _replay_all(
             played[index] += 1
             cell = drop(shape, board, column, player)
             if stop_at_wins and completes_line(shape, board, cell, player):
-                winners[index] = player
                 break

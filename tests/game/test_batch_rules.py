@@ -37,7 +37,9 @@ def test_one_game_is_replayed_as_it_is_in_a_batch(sizes):
     games = rng.integers(geometry.width, size=(300, geometry.cells), dtype=np.int8)
     lengths = rng.integers(geometry.cells + 1, size=len(games))
     games[np.arange(geometry.cells) >= lengths[:, np.newaxis]] = lines.END
-    for game, length, *expected in zip(games, lengths, *lines.replay(geometry, games), strict=True):
+    boards, moves_played = lines.replay(geometry, games)
+    in_a_batch = boards, moves_played, winners(boards, geometry)
+    for game, length, *expected in zip(games, lengths, *in_a_batch, strict=True):
         board, played, winner = lines.replay_one(geometry, game[:length].tolist())
         assert [board.tolist(), played, winner] == [each.tolist() for each in expected]
 

@@ -79,7 +79,7 @@ def _compact_games(notation: Notation, texts: Sequence[str]) -> Rows:
     columns = np.frombuffer(digits, np.uint8) - np.uint8(ord("0") + notation.first)
     lines = blank_lines(len(texts), lengths.max(initial=0))
     lines[np.arange(lines.shape[1]) < lengths[:, np.newaxis]] = columns.clip(max=geometry.width)
-    boards, played, _ = replay(geometry, lines)
+    boards, played = replay(geometry, lines)
 
     moves: list[str | None] = [
         *(texts if notation.first else (t.translate(_FROM_ONE) for t in texts))
