@@ -17,9 +17,9 @@ _LEASE_SECONDS = 30
 
 
 @contextmanager
-def written_whole(path: Path, scratch_folder: Path | None = None) -> Iterator[Path]:
+def written_whole(path: Path) -> Iterator[Path]:
     """Yields a temporary path to write, which takes the name `path` only if the block succeeds."""
-    temporary = (scratch_folder or path.parent) / _temporary_name(path.name, new_tag())
+    temporary = path.parent / _temporary_name(path.name, new_tag())
     try:
         with failures_named(path, temporary):
             yield temporary
