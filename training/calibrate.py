@@ -9,6 +9,7 @@ from cnsolve._depth.network import PER_LOG_ODDS
 from cnsolve._game.boards import plies
 from cnsolve._heuristics.calibration import SITUATIONS, curve, situation
 from cnsolve._search.searcher import Searcher
+from cnsolve._support.progress import unreported
 from cnsolve._support.stopping import Limit
 
 DEPTHS = 3, 4
@@ -46,7 +47,7 @@ def fitted_curves(heuristic, datasets):
 def _searched(heuristic, geometry, boards, move_outcomes, depth):
     """The values that prove nothing. A position's counts as much as those of all its moves."""
     searcher = Searcher(geometry, threads=1, memory=8 << 20, book=False)
-    found = searcher.value_boards(boards, Limit(depth=depth), heuristic, None)
+    found = searcher.value_boards(boards, Limit(depth=depth), heuristic, unreported)
     values = np.column_stack([found.value, found.move_values])
     outcomes = np.column_stack([np.nanmax(move_outcomes, axis=1), move_outcomes])
     is_open = np.isnan(np.column_stack([found.expected, found.move_expected])) & ~np.isnan(values)
