@@ -24,7 +24,7 @@ def bot(
     from cnsolve._play.contests.clock import Clock
     from cnsolve._play.contests.contestant import Contestant
     from cnsolve.cli._games.bot_protocol import RefereeReport, place_disc
-    from cnsolve.cli._input.live_lines import live_lines
+    from cnsolve.data._reading.text import live_lines
 
     choose_book(game.geometry, resources.keywords["book"])  # A bad one is refused before a game.
     referee, has_failed = RefereeReport(game.geometry), False

@@ -11,7 +11,6 @@ from typing import IO, Annotated, cast
 
 from typer import Exit
 
-import cnsolve
 from cnsolve._support.batch_sizes import BatchSizer
 from cnsolve._support.errors import DatasetError, OptionError, PositionError
 from cnsolve.cli import _options as options
@@ -65,7 +64,6 @@ def solve(
         reading = Reading.of(geometry, **written)
         reader = LineReader(reading, column, check, form == Form.JSONL)
         # This compiles, and refuses bad options, before any input is read or timed.
-        cnsolve.Position.from_moves([], geometry)
         question.answers(solver, LineBatch.none(geometry))
         batches = reader.file(source) if source else reader.pipe(cast(io.BufferedReader, stream))
         if engine.depth is not None:

@@ -11,11 +11,11 @@ from cnsolve._game.position import Position
 from cnsolve._play.agents.names import parse_agent
 from cnsolve._play.agents.protocol import BaseAgent
 from cnsolve._solver import Solver
-from cnsolve.cli._input.live_lines import live_lines
 from cnsolve.cli._output.boards import draw_position, verdict_in_words
 from cnsolve.cli._output.messages import printable, tell
 from cnsolve.cli._output.numbering import Numbering
 from cnsolve.cli._output.progress import search_status
+from cnsolve.data._reading.text import live_lines
 
 _HUMAN = "human"
 _HINT_SECONDS = 3

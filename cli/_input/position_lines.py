@@ -1,6 +1,7 @@
 """What `cnsolve solve` reads: a file as `label` would, or a pipe without waiting for more of it."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.notation import are_plain_games, is_comment
+from cnsolve._game.notation import is_comment
 from cnsolve._game.reading.rows import Rows
 from cnsolve._game.reading.spelling import Reading, Spelling
 from cnsolve._game.rules import Boards
@@ -65,12 +66,12 @@ class LineReader:
 
     def file(self, source: Source) -> Iterator[LineBatch]:
         """All of it is looked over first, so a file that would be misread gets no answers."""
-        if self._is_plain(source):
+        if is_plain := self._is_plain(source):
             table = Table(source.name, "line", lambda: self._plain(source.text.pieces()))
             reader = PositionReader(table, _PLAIN, self.reading)
         else:
             reader = PositionReader.open(source, self.reading, self.column)
-        if reader.columns is not _PLAIN or any(map(self._is_doubtful, reader.table.chunks())):
+        if not is_plain or any(map(_is_doubtful, arrived_lines(source.text.pieces()))):
             for _ in reader:
                 pass
         return (self._lines(reader, chunk, reader.read(chunk)) for chunk in reader.table.chunks())
@@ -109,11 +110,6 @@ class LineReader:
     def _plain(self, pieces: Iterable[str]) -> Iterator[Chunk]:
         return plain_chunks(arrived_lines(pieces), self.reading, self.check)
 
-    def _is_doubtful(self, plain: Chunk) -> bool:
-        """Lines such as `4453` can be misread only if a float has rounded them."""
-        texts = plain.values(POSITION)
-        return were_floats(texts) or not are_plain_games(self.reading.geometry, texts)
-
     def _is_plain(self, source: Source) -> bool:
         """Whether it has only positions, or positions and scores, and no columns."""
         if source.kind != "text" and not self.check:
@@ -147,3 +143,8 @@ class LineReader:
         if (is_text and typed) or row in rows.faults:
             return typed
         return self.reading.notation.unambiguous(rows.moves[row], rows.boards[row].tolist())
+
+
+def _is_doubtful(lines: list[str]) -> bool:
+    """Lines such as `4453` can be misread only if a float has rounded them."""
+    return not re.fullmatch("[1-9\r\n]*", "".join(lines)) or were_floats(lines)

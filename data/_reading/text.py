@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -36,6 +37,12 @@ def arrived_lines(pieces: Iterable[str]) -> Iterator[list[str]]:
         pending = lines.pop() if lines and lines[-1][-1] not in "\r\n" else ""
         yield lines
     yield [pending] if pending else []
+
+
+def live_lines() -> Iterator[str]:
+    """The lines of stdin, for someone who awaits an answer to each. An overlong one is empty."""
+    for lines in arrived_lines(decoded(sys.stdin.buffer)):  # type: ignore[arg-type]
+        yield from ("" if is_too_long(line) else line.rstrip("\r\n") + "\n" for line in lines)
 
 
 def is_too_long(line: str) -> bool:

@@ -24,6 +24,7 @@ from cnsolve._game.rules import (
 from cnsolve._game.validation import verdicts
 from cnsolve._jit.decorators import inline, kernel
 from cnsolve._jit.records import Int64s, widened
+from cnsolve._support.errors import PositionError
 
 Line = NDArray[np.int8]
 Lines = NDArray[np.int8]
@@ -59,10 +60,10 @@ def _replayed(geometry: Geometry, lines: Lines, stop_at_wins: bool) -> tuple[Boa
     return boards, played
 
 
-def replay_one(geometry: Geometry, columns: list[int]) -> tuple[Board, int, int]:
-    """`replay` for one game whose columns are all on the board. It is quicker than a kernel.
+def replay_one(geometry: Geometry, columns: list[int], first: int) -> tuple[Board, int]:
+    """The board and the winner, or 0, of one game. For one, this is quicker than a kernel.
 
-    It also returns the winner, or 0.
+    The columns must be on the board. An illegal move is an error, which counts them from `first`.
     """
     stride = geometry.width + 1  # An empty cell after each row keeps lines from wrapping round.
     cells, filled = bytearray(stride * geometry.height), []
@@ -79,8 +80,13 @@ def replay_one(geometry: Geometry, columns: list[int]) -> tuple[Board, int, int]
         winner, cells[last] = cells[last], EMPTY
     if winner:
         cells[last] = winner
+    if (played := len(filled) + bool(winner)) < len(columns):
+        if winner or played == geometry.cells:
+            raise PositionError(f"move {played + 1} comes after the end of the game")
+        column = columns[played] + first
+        raise PositionError(f"move {played + 1} is in column {column}, which is full")
     del cells[geometry.width :: stride]
-    return np.frombuffer(cells, np.int8), len(filled) + bool(winner), winner
+    return np.frombuffer(cells, np.int8), winner
 
 
 def _holds_line(cells: bytearray, stride: int, connect: int) -> bool:

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 
 from cnsolve._game.geometry import Geometry
 from cnsolve._support.errors import PositionError
@@ -62,10 +61,9 @@ def are_digits(texts: Sequence[str]) -> bool:
     return all(texts) and "".join(texts).encode("ascii", "replace").isdigit()
 
 
-def are_plain_games(geometry: Geometry, texts: Sequence[str]) -> bool:
-    """Whether texts such as `4453` can only be moves, and only be split in one way."""
-    are_short = geometry.width <= 9 and max(map(len, texts)) < geometry.cells
-    return are_short and are_digits(texts) and "0" not in "".join(texts)
+def is_plain_game(geometry: Geometry, text: str) -> bool:
+    """Whether text such as `4453` can only be moves, and only be split in one way."""
+    return geometry.width <= 9 and len(text) < geometry.cells and not text.strip("123456789")
 
 
 @dataclass(frozen=True)
@@ -95,14 +93,15 @@ class Notation:
             return [_separated(inside) if inside else []]
         if _SEPARATORS.search(text):
             return [_separated(text)]
-        if len(text) == 2 and text in self._columns_by_name:
+        if len(text) == 2 and text in _columns_by_name(self.geometry.width, self.first):
             return [list(text), [text]]
         return [list(text)]
 
-    def columns(self, moves: list[str]) -> list[int]:
+    def columns(self, moves: Sequence[str]) -> list[int]:
         """The columns that the moves name. A letter is a number from 10 up."""
-        with suppress(KeyError):  # Nearly all moves are plain numbers.
-            return list(map(self._columns_by_name.__getitem__, moves))
+        by_name = _columns_by_name(self.geometry.width, self.first)
+        if by_name.keys() >= set(moves):  # Nearly all moves are plain numbers.
+            return [by_name[move] for move in moves]
         last, columns = self.first + self.geometry.width - 1, list[int]()
         for move in moves:
             number = int(move, 36 if move.isalpha() else 10) if _COLUMN.fullmatch(move) else -1
@@ -124,16 +123,10 @@ class Notation:
             return "/".join(format_rows(self.geometry, cells))
         return self.listed(written_columns(self.geometry, moves))
 
-    def illegal(self, columns: Sequence[int], played: int, winner: int) -> PositionError:
-        """Why a game could be played only so far."""
-        if winner or played == self.geometry.cells:
-            return PositionError(f"move {played + 1} comes after the end of the game")
-        column = columns[played] + self.first
-        return PositionError(f"move {played + 1} is in column {column}, which is full")
 
-    @cached_property
-    def _columns_by_name(self) -> dict[str, int]:
-        return {str(column + self.first): column for column in range(self.geometry.width)}
+@cache
+def _columns_by_name(width: int, first: int) -> dict[str, int]:
+    return {str(column + first): column for column in range(width)}
 
 
 def written_columns(geometry: Geometry, moves: str) -> list[int]:

@@ -47,10 +47,11 @@ class Position:
         `cells`, `symbols` and `relative` say how a grid is spelled, where the rules cannot tell.
         """
         text = text.strip()
-        is_plain = text in ("", notation.EMPTY_BOARD) or notation.are_plain_games(geometry, [text])
+        is_plain = text == notation.EMPTY_BOARD or notation.is_plain_game(geometry, text)
         if is_plain and cells is None and symbols is None:
-            written = notation.Notation(geometry, int(not zero_based))
-            return _position_after(written, written.columns(list(text.strip(notation.EMPTY_BOARD))))
+            first = int(not zero_based)
+            columns = notation.Notation(geometry, first).columns(text.strip(notation.EMPTY_BOARD))
+            return _position_after(geometry, columns, first)
 
         # These are imported late, so that plain moves do not wait for them.
         from cnsolve._game.reading.spelling import Reading
@@ -63,7 +64,7 @@ class Position:
     def from_moves(columns: Iterable[int], geometry: Geometry = STANDARD) -> "Position":
         """The position after these 0-based columns are played from the empty board."""
         checked = [_checked_column(geometry, column) for column in columns]
-        return _position_after(notation.Notation(geometry, 0), checked)
+        return _position_after(geometry, checked, 0)
 
     @staticmethod
     def from_board(board: ArrayLike, geometry: Geometry = STANDARD) -> "Position":
@@ -148,7 +149,7 @@ def position_of(geometry: Geometry, board: rules.Board, moves: str | None) -> Po
     """The position of a row that has been read, with its moves if it gave them."""
     if moves is None:
         return Position.from_board(board, geometry)
-    return _position_after(notation.Notation(geometry), notation.written_columns(geometry, moves))
+    return _position_after(geometry, notation.written_columns(geometry, moves), 1)
 
 
 def trusted_position(
@@ -170,8 +171,6 @@ def _checked_column(geometry: Geometry, column: object) -> int:
     )
 
 
-def _position_after(written: notation.Notation, columns: list[int]) -> Position:
-    board, played, winner = lines.replay_one(written.geometry, columns)
-    if played < len(columns):
-        raise written.illegal(columns, played, winner)
-    return trusted_position(written.geometry, board, tuple(columns), winner)
+def _position_after(geometry: Geometry, columns: list[int], first: int) -> Position:
+    board, winner = lines.replay_one(geometry, columns, first)
+    return trusted_position(geometry, board, tuple(columns), winner)

@@ -39,9 +39,12 @@ def test_one_game_is_replayed_as_it_is_in_a_batch(sizes):
     games[np.arange(geometry.cells) >= lengths[:, np.newaxis]] = lines.END
     boards, moves_played = lines.replay(geometry, games)
     in_a_batch = boards, moves_played, winners(boards, geometry)
-    for game, length, *expected in zip(games, lengths, *in_a_batch, strict=True):
-        board, played, winner = lines.replay_one(geometry, game[:length].tolist())
-        assert [board.tolist(), played, winner] == [each.tolist() for each in expected]
+    for game, length, board, played, winner in zip(games, lengths, *in_a_batch, strict=True):
+        own_board, own_winner = lines.replay_one(geometry, game[:played].tolist(), 0)
+        assert (own_board.tolist(), own_winner) == (board.tolist(), winner)
+        if played < length:
+            with pytest.raises(PositionError, match=f"move {played + 1} "):
+                lines.replay_one(geometry, game[:length].tolist(), 0)
 
 
 def plainly_valid(grid, connect):

@@ -16,7 +16,6 @@ from cnsolve._game.reading.links import is_link, link_columns
 from cnsolve._game.reading.rows import Rows
 from cnsolve._game.reading.spelling import Cells, Reading, Spelling, symbol
 from cnsolve._game.reading.squares import square_columns
-from cnsolve._game.rules import Board
 from cnsolve._support.errors import MissingPositionError, PositionError, ZeroMoveError
 from cnsolve._support.limits import MAX_LINE_CHARACTERS
 from cnsolve._support.progress import notices
@@ -35,7 +34,7 @@ def read_texts(reading: Reading, texts: Sequence[str]) -> Rows:
             if isinstance(meaning, Written):
                 grids[row] = meaning
             else:
-                rows.boards[row] = _board_after(reading.notation, meaning)
+                rows.boards[row], _ = replay_one(reading.geometry, meaning, reading.notation.first)
                 rows.moves[row] = format_moves(reading.geometry, meaning)
         except PositionError as error:
             rows.faults[row] = error.with_traceback(None)
@@ -128,7 +127,7 @@ def _game_or_cells(reading: Reading, game: list[int], text: str) -> list[int] | 
         return game
     [board], [verdict] = Spelling().boards(geometry, _as_cells([written]))
     names_a_spelling = reading.order or reading.symbols or reading.relative
-    if names_a_spelling or (board == replay_one(geometry, game)[0]).all():
+    if names_a_spelling or (board == replay_one(geometry, game, 0)[0]).all():
         return written
     if verdict < 0:
         return game
@@ -163,12 +162,5 @@ def _legal_game(notation: Notation, text: str) -> list[int]:
 
 
 def _checked(notation: Notation, moves: list[str]) -> list[int]:
-    _board_after(notation, game := notation.columns(moves))
+    replay_one(notation.geometry, game := notation.columns(moves), notation.first)
     return game
-
-
-def _board_after(notation: Notation, game: list[int]) -> Board:
-    board, played, winner = replay_one(notation.geometry, game)
-    if played < len(game):
-        raise notation.illegal(game, played, winner)
-    return board
