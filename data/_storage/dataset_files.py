@@ -12,7 +12,7 @@ from cnsolve.data._storage.seal import check_seal
 from cnsolve.data._storage.splits import SPLIT_NAMES
 from cnsolve.data._storage.work import WORK_FOLDER, is_in_use
 
-SHARD_NAME = re.compile(r"part-[0-9]{5,}\.parquet")
+SHARD_NAME = re.compile(r"part-([0-9]{5,})\.parquet")
 
 
 class DatasetFiles:
@@ -28,7 +28,7 @@ class DatasetFiles:
         else:
             present = parquet_files(path) if path.is_dir() else [path]
             self.manifest, self.listed = _listed_above(path, present)
-            self.files = sorted({*present, *self.listed}, key=written_order)
+            self.files = sorted(dict.fromkeys([*present, *self.listed]), key=written_order)
         if not self.files:
             raise DatasetError(f"{path} holds no Parquet files")
         for file in self.files:
@@ -53,17 +53,26 @@ def dataset_files(path: Path) -> list[Path]:
     return shards.files
 
 
+def shard_name(number: int) -> str:
+    return f"part-{number:05}.parquet"
+
+
 def shard_files(folder: Path) -> list[Path]:
     """The files that have the name and the place of one of this folder's shards."""
     places = (folder, *(folder / name for name in SPLIT_NAMES))
     found = (path for place in places for path in place.glob("part-*.parquet"))
-    return sorted(path for path in found if SHARD_NAME.fullmatch(path.name))
+    return sorted((path for path in found if SHARD_NAME.fullmatch(path.name)), key=written_order)
 
 
-def written_order(file: Path) -> tuple[int, Path]:
-    """That of a manifest, which the rows keep even if it is lost."""
-    is_in_split = SHARD_NAME.fullmatch(file.name) and file.parent.name in SPLIT_NAMES
-    return SPLIT_NAMES.index(file.parent.name) if is_in_split else 0, file
+def written_order(file: Path) -> tuple[int, Path, int]:
+    """That of a manifest, which the rows keep even if it is lost: by split, and then by number.
+
+    Other tools' files go by their names, as pyarrow reads them.
+    """
+    if not (shard := SHARD_NAME.fullmatch(file.name)):
+        return 0, file, 0
+    split = SPLIT_NAMES.index(file.parent.name) if file.parent.name in SPLIT_NAMES else 0
+    return split, file.with_name(shard_name(0)), int(shard[1])
 
 
 def _listed_above(path: Path, present: list[Path]) -> tuple[Manifest | None, dict[Path, Shard]]:

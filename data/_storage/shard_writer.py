@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from cnsolve._support.files import checksum
 from cnsolve._support.stopping import Stop
 from cnsolve._support.threads import beside
-from cnsolve.data._storage.dataset_files import written_order
+from cnsolve.data._storage.dataset_files import shard_name, written_order
 from cnsolve.data._storage.manifest import Shard
 from cnsolve.data._storage.parquet import write_tables
 from cnsolve.data._storage.spill import SpillFile, packed
@@ -44,7 +44,7 @@ def _spilled_shards(tables: Iterable[pa.Table], work: Work) -> Iterator[tuple[st
     filling: dict[str, SpillFile] = {}
     for folder, rows in (part for table in tables for part in _by_folder(table)):
         while len(rows):
-            name = f"{folder}part-{full[folder]:05}.parquet"
+            name = folder + shard_name(full[folder])
             spilled = filling.setdefault(name, SpillFile(work.scratch_path()))
             room = min(shard_rows - spilled.rows, len(rows))
             spilled.add(packed(rows.slice(0, room)), room)

@@ -24,7 +24,8 @@ from support import COMMAND, run_cnsolve
 
 from cnsolve import DatasetError, OptionError, data
 from cnsolve.data._labels.exact import ExactLabels
-from cnsolve.data._storage import parquet
+from cnsolve.data._storage import parquet, shard_writer
+from cnsolve.data._storage.dataset_files import shard_name
 
 FOLDER_OPTIONS = {"seed": 2, "split": "80/10/10", "split_by": "position", "shard_rows": 700}
 
@@ -51,6 +52,24 @@ def test_a_folder_holds_full_shards_by_split_and_a_manifest(folder):
         splits = pq.read_table(folder.path / name)["split"].to_pylist()
         assert set(splits) == {name}
         assert abs(len(splits) - share) < 60
+
+
+@pytest.mark.parametrize("split", [None, "1/1/0"])
+def test_shards_keep_their_order_when_their_numbers_gain_a_digit(tmp_path, monkeypatch, split):
+    def moves_in(path):
+        return read_table(data.Dataset(path))["moves"].to_pylist()
+
+    options = {"shard_rows": 5, "split": split, "rows_per_game": 1}
+    usual = generate(tmp_path / "usual", 40, **options).path
+    monkeypatch.setattr(shard_writer, "shard_name", lambda number: shard_name(99_998 + number))
+    out = generate(tmp_path / "out", 40, **options).path
+    assert list(out.rglob("part-100000.parquet"))
+    assert moves_in(out) == moves_in(usual)
+    if split:
+        assert moves_in(out / "train") == moves_in(usual / "train")
+    (out / "_manifest.json").unlink()
+    assert moves_in(out) == moves_in(usual)
+    assert moves_in(data.label(out, tmp_path / "a.parquet", depth=1).path) == moves_in(usual)
 
 
 def test_no_shard_is_empty(tmp_path):
