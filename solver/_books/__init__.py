@@ -1,4 +1,4 @@
-"""Opening books: their format, finding the installed ones, and the two ends of building one.
+"""Opening books: their format, where a position belongs in one, and finding the installed ones.
 
-The exact engine looks positions up in them; see `_exact/book_probe.py`.
+`data/_book.py` builds them, and `_exact/book_probe.py` looks positions up in them.
 """

@@ -17,7 +17,7 @@ _DISCS = range(MAX_BOOK_KEY_BITS // 2 + 1)
 _CHOICES = np.array([[math.comb(discs, chosen) for chosen in _DISCS] for discs in _DISCS])
 
 
-def keys_of(geometry: Geometry, boards: Boards) -> Int64s:
+def book_keys(geometry: Geometry, boards: Boards) -> Int64s:
     columns = boards.reshape(-1, geometry.height, geometry.width)[:, ::-1].transpose(2, 1, 0)
     keys = np.zeros(len(boards), np.int64)
     for column in columns:
