@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from cnsolve._books.book_file import PLIES_APART, Book, Level, read_book, write_book
 from cnsolve._books.places import book_keys, both_places
@@ -27,10 +26,10 @@ from cnsolve.data._jobs.positions import Positions
 from cnsolve.data._jobs.workers import SolvingResources
 from cnsolve.data._labels.base import Answers
 from cnsolve.data._labels.exact import ExactLabels
-from cnsolve.data._storage.move_strings import move_strings
+from cnsolve.data._storage.move_strings import position_table
 from cnsolve.data._storage.output import Output
 from cnsolve.data._storage.provenance import Provenance, new_provenance
-from cnsolve.data._storage.schema import to_arrow, to_numpy
+from cnsolve.data._storage.schema import to_numpy
 from cnsolve.data._storage.work import Part
 
 _PART_ROWS = 1 << 18
@@ -87,9 +86,7 @@ def _book_lines(geometry: Geometry, ply: int) -> Lines:
 def _listed(geometry: Geometry, plies: int) -> Iterator[Part]:
     lines = _book_lines(geometry, plies)
     for start in range(0, len(lines), _PART_ROWS):
-        part = lines[start : start + _PART_ROWS]
-        moves, boards = move_strings(geometry, part), to_arrow(boards_after(geometry, part))
-        yield Part(pa.table({"moves": moves, "board": boards}), {})
+        yield Part(position_table(geometry, lines[start : start + _PART_ROWS]), {})
 
 
 def _answered_level(geometry: Geometry, ply: int, positions: Positions) -> Level:

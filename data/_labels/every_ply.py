@@ -7,12 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.lines import END, boards_after, lengths
+from cnsolve._game.lines import END, lengths
 from cnsolve._game.verdicts import move_verdicts
 from cnsolve._jit.records import Int64s
 from cnsolve.data._labels.base import Labels
-from cnsolve.data._storage.move_strings import lines_of, move_strings
-from cnsolve.data._storage.schema import GAME, PLAYED, rows_of, to_arrow, to_numpy
+from cnsolve.data._storage.move_strings import lines_of, position_table
+from cnsolve.data._storage.schema import GAME, PLAYED, rows_of, to_numpy
 
 _TABLE_BYTES = 16 << 20
 
@@ -28,14 +28,10 @@ def positions_of(geometry: Geometry, games: pa.Table, numbers: Int64s) -> Iterat
         game, ply = np.nonzero(plies <= lengths(lines[start : start + step])[:, np.newaxis])
         game += start
         so_far, played = np.where(plies < ply[:, np.newaxis], lines[game], END), lines[game, ply]
-        ours = {
-            "moves": move_strings(geometry, so_far),
-            "board": to_arrow(boards_after(geometry, so_far)),
-            GAME: pa.array(numbers[game]),
-            PLAYED: pa.array(played, pa.int16(), mask=played == END),
-        }
-        columns = [*rows_of(theirs, game).columns, *ours.values()]
-        yield pa.table(columns, [*theirs.column_names, *ours])
+        ours = position_table(geometry, so_far).append_column(GAME, pa.array(numbers[game]))
+        ours = ours.append_column(PLAYED, pa.array(played, pa.int16(), mask=played == END))
+        columns = [*rows_of(theirs, game).columns, *ours.columns]
+        yield pa.table(columns, [*theirs.column_names, *ours.column_names])
 
 
 def verdicts_of(kind: type[Labels], table: pa.Table) -> pa.Array:

@@ -6,7 +6,7 @@ from time import monotonic
 import numpy as np
 import pyarrow as pa
 
-from cnsolve._game.lines import blank_lines, boards_after
+from cnsolve._game.lines import blank_lines
 from cnsolve._game.random_numbers import stream_of
 from cnsolve._support.errors import DatasetError
 from cnsolve._support.limits import MAX_ROWS
@@ -18,8 +18,8 @@ from cnsolve.data._sampling.picking import Counts, Picked, Picker
 from cnsolve.data._sampling.players import RandomPlayers
 from cnsolve.data._sampling.recipe import ALL, Recipe
 from cnsolve.data._sampling.sampler import Players, Sampler
-from cnsolve.data._storage.move_strings import move_strings
-from cnsolve.data._storage.schema import GAME, to_arrow
+from cnsolve.data._storage.move_strings import position_table
+from cnsolve.data._storage.schema import GAME
 from cnsolve.data._storage.work import Part
 
 _PART_CELLS = 1 << 21
@@ -78,8 +78,7 @@ def _parts(recipe: Recipe, sampler: Sampler, rows: int, progress: StageProgress)
 
 def _table(recipe: Recipe, picked: list[Picked]) -> pa.Table:
     lines, games = map(np.concatenate, zip(*picked, strict=True))
-    boards = to_arrow(boards_after(recipe.geometry, lines))
-    table = pa.table({"moves": move_strings(recipe.geometry, lines), "board": boards})
+    table = position_table(recipe.geometry, lines)
     return table if recipe.sampler == ALL else table.append_column(GAME, pa.array(games))
 
 

@@ -6,9 +6,16 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cnsolve._game.geometry import Geometry
-from cnsolve._game.lines import END, PLACED, Lines, blank_lines, lengths, replay
+from cnsolve._game.lines import END, PLACED, Lines, blank_lines, boards_after, lengths, replay
 from cnsolve._game.notation import EMPTY_BOARD, format_moves
 from cnsolve._game.rules import Boards
+from cnsolve.data._storage.schema import to_arrow
+
+
+def position_table(geometry: Geometry, lines: Lines) -> pa.Table:
+    """The columns `moves` and `board` of the position at the end of each line."""
+    boards = to_arrow(boards_after(geometry, lines))
+    return pa.table({"moves": move_strings(geometry, lines), "board": boards})
 
 
 def move_strings(geometry: Geometry, lines: Lines) -> pa.Array:
