@@ -50,20 +50,13 @@ def row_groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     waiting, rows, size = [], 0, 0
     for table in tables:
         waiting.append(table)
-        rows, size = rows + len(table), size + _bytes_in(table)
+        rows, size = rows + len(table), size + table.nbytes
         fitting = max(1, min(ROW_GROUP_ROWS, rows * ROW_GROUP_BYTES // (size or 1)))
         if rows >= fitting:
             joined, ready = pa.concat_tables(waiting), rows - rows % fitting
             yield from (joined.slice(start, fitting) for start in range(0, ready, fitting))
             waiting, rows, size = [joined[ready:]], rows - ready, size * (rows - ready) // rows
     yield pa.concat_tables(waiting)
-
-
-def _bytes_in(rows: pa.Table | pa.RecordBatch) -> int:
-    try:
-        return int(rows.nbytes)
-    except pa.ArrowTypeError:  # Older versions of pyarrow cannot measure a slice of string views.
-        return int(rows.get_total_buffer_size())
 
 
 @contextmanager
@@ -105,7 +98,7 @@ def _rows_that_fit(file: pq.ParquetFile, group: int) -> int:
     stated = file.metadata.row_group(group)
     width = stated.total_byte_size // max(1, stated.num_rows)
     for first in islice(file.iter_batches(_ROWS_TO_MEASURE, [group], use_threads=False), 1):
-        width = max(width, _bytes_in(first) // max(1, len(first)))
+        width = max(width, first.nbytes // max(1, len(first)))
     return max(1, _READ_BYTES // max(1, int(width)))
 
 

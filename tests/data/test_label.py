@@ -67,7 +67,6 @@ def label(tmp_path):
 CELL_HEADER = ",".join(f"f{cell}" for cell in range(1, 43))
 UCI_HEADER = ",".join(f"{column}{row}" for column in "abcdefg" for row in range(1, 7))
 
-WRITES_STRING_VIEWS = pa.cpp_version_info.major >= 21
 SAME_POSITIONS = {
     "plain.txt": each_game("{}"),
     "remarks.txt": "# my games\n\n" + each_game("  {}\n"),
@@ -106,7 +105,7 @@ SAME_POSITIONS = {
         "moves": pa.array(GAMES).dictionary_encode(),
         "when": pa.array([2**62 + 1] * 4, pa.timestamp("us")),
         "took": pa.array([1] * 4, pa.duration("ns")),
-        "note": pa.array(GAMES, pa.string_view() if WRITES_STRING_VIEWS else pa.large_string()),
+        "note": pa.array(GAMES, pa.string_view()),
     },
     "squares.txt": lines("d1d2e1c1", *GAMES[1:]),
     "pandas-cells.csv": cell_rows("," + ",".join(map(str, range(42))), "7,{}"),
