@@ -107,7 +107,7 @@ def _places(geometry: Geometry, ply: int, boards: Boards) -> Int64s:
 
 
 def _record_of(geometry: Geometry, plies: int) -> Provenance:
-    return new_provenance("book build", geometry, ExactLabels.name, None, {"plies": plies})
+    return new_provenance("book build", geometry, ExactLabels.name, {"plies": plies})
 
 
 class _OwnScores(ExactLabels):

@@ -123,7 +123,7 @@ def generate(
         inputs += parquet_files(Path(openings)) or [openings]
     output = (FileOutput if names_one_file(path) else FolderOutput)(path, overwrite, inputs)
     options = {**recipe.options, **labels.options, "shard_rows": _shard_rows(path, shard_rows)}
-    record = new_provenance("generate", geometry, labels.name, None, options)
+    record = new_provenance("generate", geometry, labels.name, options)
     record["seed"] = _seed_for(record, output) if seed is None else whole_number("`seed`", seed, 0)
 
     with open_job(output, record, labels, resources, progress or unreported) as job:

@@ -81,7 +81,7 @@ def label(
             "to_move": to_move,
             **labels.options,
         }
-        record = new_provenance("label", labels.geometry, labels.name, None, options)
+        record = new_provenance("label", labels.geometry, labels.name, options)
         output = FileOutput(path, overwrite, [book])
         resources = SolvingResources(threads, memory, book, scheduler)
         with open_job(output, record, labels, resources, progress or unreported) as job:

@@ -50,7 +50,6 @@ class ExactLabels(Labels):
         yield "move_scores is out of range", is_wrong
 
 
-@dataclass(frozen=True)
 class WeakLabels(ExactLabels):
     name = "weak"
     description = "Every label is an exact win, draw or loss, and was computed by a solver."

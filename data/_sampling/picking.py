@@ -69,11 +69,8 @@ class Picker:
 
     def __init__(self, recipe: Recipe, rows: int) -> None:
         geometry, cells = recipe.geometry, recipe.geometry.cells
-        self._geometry, self._shape, self._game = (
-            geometry,
-            shape_of(geometry),
-            new_playout(geometry),
-        )
+        self._geometry, self._shape = geometry, shape_of(geometry)
+        self._game = new_playout(geometry)
         self._rules = recipe.rows_per_game or cells, recipe.no_win_in_one
         keys = np.empty((cells, key_words(geometry)), np.uint64)
         self._offer = _Offer(np.empty(cells, np.int64), keys, np.empty(cells, np.bool_))

@@ -11,8 +11,9 @@ from cnsolve._support.progress import notices
 from cnsolve.data._storage.dataset_files import dataset_files, shard_files
 from cnsolve.data._storage.manifest import MANIFEST_NAME, Manifest
 from cnsolve.data._storage.output import Output, Written
-from cnsolve.data._storage.parquet import check_file, write_tables
+from cnsolve.data._storage.parquet import read_tables, write_tables
 from cnsolve.data._storage.provenance import Provenance, differences, file_provenance
+from cnsolve.data._storage.seal import check_seal
 from cnsolve.data._storage.shard_writer import write_shards
 from cnsolve.data._storage.work import WORK_FOLDER, Work, is_in_use
 
@@ -47,7 +48,9 @@ class FileOutput(Output):
         raise DatasetError(f"{self.path} exists, and cnsolve did not write it")
 
     def _check(self) -> None:
-        check_file(self.path)
+        if not check_seal(self.path):
+            for _ in read_tables(self.path):  # This checks each page.
+                pass
 
 
 class FolderOutput(Output):

@@ -40,13 +40,13 @@ class Output(ABC):
     def claim(self, work: Work) -> bool:
         """Whether the work is still to be done. It refuses work that would destroy something."""
         if not self._overwrite:
+            self._found = self._record_or_refusal()
             try:
                 if self._is_complete(work.record):
                     return False
             except CnsolveError as error:
                 if not work.names():  # Otherwise, the run that began this work was allowed to.
                     raise self.error(f"{error}; {_REPLACE}") from None
-            self._found = self._record_or_refusal()
         self._runs = [work.record, *runs_in(self.work_folder)]
         refuse_to_replace_inputs(self._files(), self._inputs)
         return True
@@ -66,8 +66,8 @@ class Output(ABC):
             move_into_place(scratch, path)
 
     def _is_complete(self, wanted: Provenance) -> bool:
-        if found := self._record():
-            if changes := differences(found, wanted):
+        if self._found:
+            if changes := differences(self._found, wanted):
                 raise self.error(f"{self.path} was made with {changes}")
             self._check()
             return True

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from cnsolve._support.errors import DatasetError
 from cnsolve._support.threads import do_beside
-from cnsolve.data._storage.seal import add_seal, check_seal
+from cnsolve.data._storage.seal import add_seal
 
 ROW_GROUP_ROWS = 1 << 16
 ROW_GROUP_BYTES = 32 << 20
@@ -110,12 +110,6 @@ def group_sizes(path: Path) -> list[int]:
 def read_schema(path: Path) -> pa.Schema:
     with opened(path) as file:
         return file.schema_arrow
-
-
-def check_file(path: Path) -> None:
-    if not check_seal(path):
-        for _ in read_tables(path):  # This checks each page.
-            pass
 
 
 def _check_rows(path: Path, found: int, stated: int) -> None:

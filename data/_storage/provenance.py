@@ -23,14 +23,14 @@ _DIGESTED = {DIGEST: "heuristic", SAMPLER_DIGEST: "sampler"}
 
 
 def new_provenance(
-    command: str, geometry: Geometry, labels: LabelKind, seed: int | None, options: dict[str, Any]
+    command: str, geometry: Geometry, labels: LabelKind, options: dict[str, Any]
 ) -> Provenance:
     provenance = {
         "format": FORMAT_VERSION,
         "command": command,
         "geometry": asdict(geometry),
         "labels": labels,
-        "seed": seed,
+        "seed": None,
         "options": options,
         "version": __version__,
     }
