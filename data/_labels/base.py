@@ -124,6 +124,8 @@ class Labels(ABC):
 
     @classmethod
     def _all_columns(cls, geometry: Geometry, boards: Boards, answers: Columns) -> Columns:
+        # numpy reduces short rows several times faster if each column is contiguous.
+        answers = {name: np.asfortranarray(column) for name, column in answers.items()}
         ply, is_best = plies(boards), cls.best_moves(answers)
         policy = (is_best / is_best.sum(axis=1, keepdims=True).clip(min=1)).astype(np.float32)
         legal = playable(answers[cls.answer_columns[0]])

@@ -17,6 +17,8 @@ RANK = "rank"
 
 _ROWS_IN_MEMORY = 1 << 17
 _MOST_BITS_A_PASS = 6
+_MOST_UNCOMPRESSED_ROWS = 1 << 20
+"""Compressing the piles can take a tenth of a run, so it is only for those that need much disk."""
 
 
 def in_rank_order(tables: Iterable[pa.Table], rows: int, work: Work) -> Iterator[pa.Table]:
@@ -33,7 +35,8 @@ def _small_parts(
         return
     bits = min(_MOST_BITS_A_PASS, (rows // _ROWS_IN_MEMORY).bit_length())
     piles = [SpillFile(work.scratch_path()) for _ in range(1 << bits)]
-    for packets in beside(partial(_dealt, bits_used, bits), tables, work.threads):
+    compression = "zstd" if rows > _MOST_UNCOMPRESSED_ROWS else None
+    for packets in beside(partial(_dealt, bits_used, bits, compression), tables, work.threads):
         for number, packet in packets.items():
             piles[number].add(*packet)
     for pile in piles:
@@ -41,12 +44,14 @@ def _small_parts(
             yield from _small_parts(row_groups(pile.taken()), pile.rows, work, bits_used + bits)
 
 
-def _dealt(bits_used: int, bits: int, table: pa.Table) -> dict[int, tuple[pa.Buffer, int]]:
+def _dealt(
+    bits_used: int, bits: int, compression: str | None, table: pa.Table
+) -> dict[int, tuple[pa.Buffer, int]]:
     piles = ((to_numpy(table[RANK]) << bits_used) >> (64 - bits)).astype(np.uint8)
     table, counts = table.take(np.argsort(piles, kind="stable")), np.bincount(piles)
     starts = counts.cumsum() - counts
     return {
-        int(pile): (packed(table.slice(starts[pile], counts[pile]), "zstd"), int(counts[pile]))
+        int(pile): (packed(table.slice(starts[pile], counts[pile]), compression), int(counts[pile]))
         for pile in np.flatnonzero(counts)
     }
 

@@ -50,6 +50,7 @@ def test_in_many_parts_on_many_threads(tmp_path, monkeypatch):
     monkeypatch.setattr(rounds, "_PART_CELLS", 9000)
     monkeypatch.setattr(shuffle, "_ROWS_IN_MEMORY", 200)
     monkeypatch.setattr(shuffle, "_MOST_BITS_A_PASS", 3)
+    monkeypatch.setattr(shuffle, "_MOST_UNCOMPRESSED_ROWS", 1000)
     expected = next(iter(FIRST_RELEASE))
     assert digest(tmp_path / "out", expected, threads=5, shard_rows=450) == expected
 
