@@ -37,7 +37,8 @@ def nodes(position: Position, weights: np.ndarray) -> int:
     storage.weights[:] = weights.round()
     with storage.workers(1, stop, MOST_NODES, as_team=False) as [worker]:
         board, cursor = position.board[np.newaxis], np.zeros(1, np.int64)
-        return narrow_boards(layout, worker, board, unknown_bounds(1, 1), EXACT, False, cursor)
+        bounds = unknown_bounds(1, 1)
+        return narrow_boards(layout, np.asarray(worker), board, bounds, EXACT, False, cursor)
 
 
 def main() -> None:

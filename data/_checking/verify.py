@@ -73,9 +73,9 @@ def verify(
         return Verification(rows=0, solved_again=0, faults=[*dict.fromkeys([*faults, str(error)])])
 
     audit = _Audit(opened, sample, seed, progress or unreported)
-    for file in opened.files:
+    for index, file in enumerate(opened.files):
         try:
-            audit.check_file(file)
+            audit.check_file(index, file)
         except DatasetError as error:
             faults.append(str(error))
     solved = audit.solve_sample(SolvingResources(threads, memory, book))
@@ -116,13 +116,13 @@ class _Audit:
         self._chosen: Columns = {}
         self.rows = 0
 
-    def check_file(self, file: Path) -> None:
+    def check_file(self, index: int, file: Path) -> None:
         dataset, theirs, before = self._dataset, file_provenance(file), self.rows
         if theirs and dataset.provenance and differences(theirs, dataset.provenance):
             raise DatasetError(f"{file} was made with other options than {dataset.files[0]}")
         for table in dataset.tables(dataset.our_columns, ranges=[RowRange(file)]):
             rows = self.rows - before + 1 + np.arange(len(table))
-            places = np.column_stack([np.full_like(rows, dataset.files.index(file)), rows])
+            places = np.column_stack([np.full_like(rows, index), rows])
             self._check_table(table, places)
             self.rows += len(table)
             self._progress("checking", self.rows, dataset.rows)

@@ -92,7 +92,7 @@ class Recipe:
             "openings": None if given is None else hashlib.sha256(given.tobytes()).hexdigest(),
             "exclude": sorted(fingerprint(dataset.files) for dataset in self.excluded),
         }
-        if self.agent and (name := dict(self.agent.options).get("heuristic")):
+        if self.agent and (name := self.agent.options.get("heuristic")):
             options[SAMPLER_DIGEST] = heuristic_for(name, self.geometry).digest(self.geometry)
         return options
 

@@ -38,9 +38,9 @@ class LoneProver:
 
             def narrow(row: slice, bounds: Scores, most_nodes: int) -> int:
                 worker.nodes_a_board, cursor = most_nodes, np.zeros(1, np.int64)
-                board, by_move = boards[row], bounds is children
+                boxed, board, by_move = np.asarray(worker), boards[row], bounds is children
                 spent = narrow_boards(
-                    self._layout, worker, board, bounds[row], EXACT, by_move, cursor
+                    self._layout, boxed, board, bounds[row], EXACT, by_move, cursor
                 )
                 self.nodes += spent
                 return spent

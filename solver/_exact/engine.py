@@ -1,11 +1,10 @@
 """The exact engine as Python sees it: valid boards in, proven bounds out, on all threads."""
 
-import os
 import threading
 
 import numpy as np
 
-from cnsolve._books.book_file import choose_book
+from cnsolve._books.book_file import Book
 from cnsolve._exact.alone import LoneProver
 from cnsolve._exact.layout import Layout
 from cnsolve._exact.proof import EXACT, Proof, for_the_mover, prove, unknown_bounds
@@ -13,7 +12,7 @@ from cnsolve._exact.root import Window
 from cnsolve._exact.runner import Runner, Task
 from cnsolve._exact.storage import Storage
 from cnsolve._game.boards import legal_moves
-from cnsolve._game.geometry import Geometry, require_exact_engine
+from cnsolve._game.geometry import Geometry
 from cnsolve._game.position import Position
 from cnsolve._game.rules import Board, Boards
 from cnsolve._game.scores import LOWER, UPPER, Mask, Scores
@@ -29,14 +28,10 @@ _NOTHING_KNOWN = unknown_bounds(1, 1)
 class ExactEngine:
     """Threads may share one. It takes valid boards only, finished games included."""
 
-    def __init__(
-        self, geometry: Geometry, threads: int, memory: int, book: bool | str | os.PathLike[str]
-    ) -> None:
-        require_exact_engine(geometry)
-        self._geometry = geometry
+    def __init__(self, geometry: Geometry, threads: int, memory: int, book: Book | None) -> None:
+        self._geometry, self._book = geometry, book
         self._layout = Layout(geometry.width, geometry.height, geometry.connect)
-        self._book = choose_book(geometry, book)
-        storage = Storage(self._layout, threads, memory, self._book)
+        storage = Storage(self._layout, threads, memory, book)
         self._runner = Runner(self._layout, storage, threads)
         self._idle_provers: list[LoneProver] = []
         self._lock = threading.Lock()

@@ -1,5 +1,7 @@
 """The top of the search: narrowing a position's score with one null-window test after another."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -26,7 +28,7 @@ _QUICK_SCORE = 11
 @kernel
 def narrow_boards(
     layout: Layout,
-    worker: Worker,
+    boxed_worker: NDArray[Any],
     boards: Boards,
     bounds: Scores,
     window: Window,
@@ -37,7 +39,9 @@ def narrow_boards(
 
     Threads that are given the same cursor each take the next board in turn. Bounds that are
     already equal are skipped; the caller must make those of unplayable columns equal.
+    The worker comes as `np.asarray(worker)`, which numba takes ten times as fast as a record.
     """
+    worker: Worker = boxed_worker[()]
     worker.nodes = 0
     while not team.is_stopped(worker):
         index = fetch_add(np.int64(cursor.ctypes.data), 1)

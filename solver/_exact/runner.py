@@ -129,4 +129,5 @@ class Runner:
 
     def _call(self, task: Task, worker: Worker, cursor: Int64s) -> int:
         boards, bounds, window, by_move, *_ = task
-        return narrow_boards(self._layout, worker, boards, bounds, window, by_move, cursor)
+        boxed = np.asarray(worker)
+        return narrow_boards(self._layout, boxed, boards, bounds, window, by_move, cursor)

@@ -8,8 +8,9 @@ from functools import lru_cache, partial, reduce
 from time import perf_counter
 from typing import TYPE_CHECKING
 
+from cnsolve._books.book_file import choose_book
 from cnsolve._depth.results import MoveValues
-from cnsolve._game.geometry import Geometry
+from cnsolve._game.geometry import Geometry, require_exact_engine
 from cnsolve._game.position import Position
 from cnsolve._game.rules import Boards
 from cnsolve._game.scores import Mask, Scores, plies_to_end
@@ -21,6 +22,7 @@ from cnsolve._search.policy import Goal, needs_estimate, proof_share
 from cnsolve._search.result import SearchResult
 from cnsolve._support.progress import Progress
 from cnsolve._support.stopping import Limit
+from cnsolve._support.threads import start_thread
 
 if TYPE_CHECKING:
     from cnsolve._depth.engine import DepthEngine
@@ -152,9 +154,12 @@ class Searcher:
     def _exact(self) -> "ExactEngine":
         with self._lock:
             if self._exact_engine is None:
+                require_exact_engine(self.geometry)
+                # The book is read and checked while numba loads.
+                book = start_thread(partial(choose_book, self.geometry), self._book, 0)
                 from cnsolve._exact.engine import ExactEngine
 
-                self._exact_engine = ExactEngine(*self._settings, self._book)
+                self._exact_engine = ExactEngine(*self._settings, book.result())
             return self._exact_engine
 
     @property

@@ -11,7 +11,7 @@ from cnsolve._support.stopping import NO_LIMIT, Limit
 
 MIDDLE_GAMES = late_positions(Geometry(), range(24, 29), 40, seed=3)
 BOARDS = np.array([position.board for position in MIDDLE_GAMES])
-PROVER = ExactEngine(Geometry(), 1, 64 << 20, False)
+PROVER = ExactEngine(Geometry(), 1, 64 << 20, None)
 
 
 def engine(threads=1, memory=64 << 20, book=False):
