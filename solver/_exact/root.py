@@ -23,6 +23,9 @@ Window = tuple[int, int]
 """A floor and a ceiling. Past either, it is enough to know that the score is there or beyond."""
 
 _QUICK_SCORE = 11
+_LONGEST_RUN = 64
+_FEWEST_RUNS = 32
+"""For each thread, so that the threads finish at about the same time."""
 
 
 @kernel
@@ -37,29 +40,44 @@ def narrow_boards(
 ) -> int:
     """Tightens `bounds[board, 0]`, or with `by_move` those of its children, and counts the nodes.
 
-    Threads that are given the same cursor each take the next board in turn. Bounds that are
+    Threads that are given the same cursor each take the next run of boards in turn. Bounds that are
     already equal are skipped; the caller must make those of unplayable columns equal.
     The worker comes as `np.asarray(worker)`, which numba takes ten times as fast as a record.
     """
     worker: Worker = boxed_worker[()]
-    worker.nodes = 0
+    worker.nodes, run = 0, run_length(len(boards), worker.threads)
     while not team.is_stopped(worker):
-        index = fetch_add(np.int64(cursor.ctypes.data), 1)
-        if index >= len(boards):
+        first = fetch_add(np.int64(cursor.ctypes.data), run)
+        if first >= len(boards):
             break
-        budget.start_board(worker)
-        # Each column first gets an equal part of the budget, so that a hard one cannot use it all.
-        for parts in (bounds.shape[1], 1):
-            ran_out = False
-            for column in range(bounds.shape[1]):
-                if bounds[index, column, LOWER] < bounds[index, column, UPPER]:
-                    budget.allow_part(worker, parts)
-                    node = _node(layout, boards[index], column, by_move)
-                    _narrow(layout, worker, node, bounds[index, column], window)
-                    ran_out |= budget.is_spent(worker)
-            if not ran_out:
-                break
+        # Backwards, since the proofs for a game's later plies serve its earlier ones.
+        for index in range(min(first + run, len(boards)) - 1, first - 1, -1):
+            _narrow_board(layout, worker, boards[index], bounds[index], window, by_move)
     return worker.nodes
+
+
+@inline
+def run_length(boards: int, threads: int) -> int:
+    """Neighbours are often plies of one game, so they should meet in one thread's near table."""
+    return max(1, min(_LONGEST_RUN, boards // (threads * _FEWEST_RUNS)))
+
+
+@inline
+def _narrow_board(
+    layout: Layout, worker: Worker, board: Board, bounds: Scores, window: Window, by_move: bool
+) -> None:
+    budget.start_board(worker)
+    # Each column first gets an equal part of the budget, so that a hard one cannot use it all.
+    for parts in (len(bounds), 1):
+        ran_out = False
+        for column in range(len(bounds)):
+            if bounds[column, LOWER] < bounds[column, UPPER]:
+                budget.allow_part(worker, parts)
+                node = _node(layout, board, column, by_move)
+                _narrow(layout, worker, node, bounds[column], window)
+                ran_out |= budget.is_spent(worker)
+        if not ran_out:
+            break
 
 
 @inline

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cnsolve._exact.layout import Layout
-from cnsolve._exact.root import Window, narrow_boards
+from cnsolve._exact.root import Window, narrow_boards, run_length
 from cnsolve._exact.storage import Storage
 from cnsolve._exact.worker import Worker
 from cnsolve._game.rules import Boards
@@ -77,12 +77,13 @@ class Runner:
         return nodes
 
     def _apart(self, task: Task, stop: Stop, progress: Progress, until_one_is_idle: bool) -> int:
-        """Each thread takes the next board in turn."""
+        """Each thread takes the next run of boards in turn."""
         total, cursor = len(task.boards), np.zeros(1, np.int64)
         threads = min(self._threads, max(1, total))
+        under_way = threads * run_length(total, threads)
 
         def report() -> None:
-            progress(max(0, min(int(cursor[0]), total) - threads), total)
+            progress(max(0, min(int(cursor[0]), total) - under_way), total)
 
         return self._run(task, stop, [cursor] * threads, report, first_stops_all=until_one_is_idle)
 

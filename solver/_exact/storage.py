@@ -125,7 +125,7 @@ def _set_up(workers: list[Worker], stop: Stop, each_board: Limit, as_team: bool)
         worker.signals_address = stop.signals.ctypes.data
         worker.nodes_a_board = MAX_NODES if each_board.nodes is None else each_board.nodes
         worker.ticks_a_board = _FOREVER if seconds is None else int(seconds * TICKS_A_SECOND)
-        worker.far_writers = len(workers)
+        worker.threads = len(workers)
         worker.team_addresses[: len(workers)] = addresses
         worker.team_size = len(workers) if as_team else 0
 

@@ -8,6 +8,7 @@ from cnsolve._support.limits import MAX_EXACT_BITS, MAX_THREADS
 
 class Worker:
     nodes: int
+    threads: int
     signals_address: int
     # See budget.py.
     nodes_a_board: int
@@ -27,7 +28,6 @@ class Worker:
     far_mask_address: int
     far_largest_mask: int
     far_stores: int
-    far_writers: int
     # See book_probe.py.
     book_empty_cells: int
     book_shapes: int
