@@ -23,7 +23,10 @@ _GROUP_SECONDS = 4
 
 
 class RowGroup(NamedTuple):
-    """Rows that are solved and saved together. Neighbours share much of their search."""
+    """Rows that are solved and saved together.
+
+    They are in reverse order, since the proofs for a game's later plies serve its earlier ones.
+    """
 
     rows: Int64s
     boards: Boards
@@ -63,7 +66,7 @@ class Groups:
             return None
         (rows, boards), size = uncut, max(1, min(self._sizer.size, most))
         self._uncut = (rows[size:], boards[size:]) if size < len(rows) else None
-        return RowGroup(rows[:size], boards[:size], self._patience)
+        return RowGroup(rows[:size][::-1], boards[:size][::-1].copy(), self._patience)
 
     def note(self, outcome: Outcome) -> bool:
         """Takes back any unsolved rows, and says if they stalled for longer than any before."""
@@ -91,8 +94,9 @@ class Attempt(threading.Event):
         group = self._group
         answers, solved = self._labels.solve(solver, group.boards, progress=self._note, cancel=self)
         rest = RowGroup(group.rows[~solved], group.boards[~solved], group.patience, True)
-        answers = {name: column[solved] for name, column in answers.items()}
-        return Outcome(group.rows[solved], answers, perf_counter() - self._started, rest)
+        in_order = np.flatnonzero(solved)[::-1]
+        answers = {name: column[in_order] for name, column in answers.items()}
+        return Outcome(group.rows[in_order], answers, perf_counter() - self._started, rest)
 
     def is_set(self) -> bool:
         may_stall = self.done or not self._group.begins_hard

@@ -45,21 +45,17 @@ def narrow_boards(
     The worker comes as `np.asarray(worker)`, which numba takes ten times as fast as a record.
     """
     worker: Worker = boxed_worker[()]
-    worker.nodes, run = 0, run_length(len(boards), worker.threads)
+    worker.nodes = 0
+    # Neighbours are often plies of one game, whose proofs should meet in one thread's near table.
+    run = max(1, min(_LONGEST_RUN, len(boards) // (worker.threads * _FEWEST_RUNS)))
     while not team.is_stopped(worker):
         first = fetch_add(np.int64(cursor.ctypes.data), run)
         if first >= len(boards):
             break
-        # Backwards, since the proofs for a game's later plies serve its earlier ones.
-        for index in range(min(first + run, len(boards)) - 1, first - 1, -1):
+        for index in range(first, min(first + run, len(boards))):
             _narrow_board(layout, worker, boards[index], bounds[index], window, by_move)
+            worker.boards += not team.is_stopped(worker)
     return worker.nodes
-
-
-@inline
-def run_length(boards: int, threads: int) -> int:
-    """Neighbours are often plies of one game, so they should meet in one thread's near table."""
-    return max(1, min(_LONGEST_RUN, boards // (threads * _FEWEST_RUNS)))
 
 
 @inline

@@ -3,12 +3,13 @@
 import math
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from cnsolve._exact.layout import Layout
-from cnsolve._exact.root import Window, narrow_boards, run_length
+from cnsolve._exact.root import Window, narrow_boards
 from cnsolve._exact.storage import Storage
 from cnsolve._exact.worker import Worker
 from cnsolve._game.rules import Boards
@@ -69,7 +70,7 @@ class Runner:
         return self.counted(spent)
 
     def on_one_thread(self, task: Task, stop: Stop) -> int:
-        return self._run(task, stop, [np.zeros(1, np.int64)], lambda: None)
+        return self._run(task, stop, [np.zeros(1, np.int64)], lambda _: None)
 
     def counted(self, nodes: int) -> int:
         with self._lock:
@@ -78,20 +79,19 @@ class Runner:
 
     def _apart(self, task: Task, stop: Stop, progress: Progress, until_one_is_idle: bool) -> int:
         """Each thread takes the next run of boards in turn."""
-        total, cursor = len(task.boards), np.zeros(1, np.int64)
-        threads = min(self._threads, max(1, total))
-        under_way = threads * run_length(total, threads)
+        total = len(task.boards)
+        cursors = [np.zeros(1, np.int64)] * min(self._threads, max(1, total))
 
-        def report() -> None:
-            progress(max(0, min(int(cursor[0]), total) - under_way), total)
+        def report(workers: list[Worker]) -> None:
+            progress(sum(int(each.boards) for each in workers), total)
 
-        return self._run(task, stop, [cursor] * threads, report, first_stops_all=until_one_is_idle)
+        return self._run(task, stop, cursors, report, first_stops_all=until_one_is_idle)
 
     def _as_team(self, task: Task, stop: Stop, progress: Progress) -> int:
         """All threads go through all the unsolved boards."""
         total, nodes = len(task.boards), 0
 
-        def report() -> None:
+        def report(_: list[Worker]) -> None:
             progress(total - int(rest.unsolved().sum()), total)
 
         # More than one round only if a teammate's last write hid the result.
@@ -107,7 +107,7 @@ class Runner:
         task: Task,
         stop: Stop,
         cursors: list[Int64s],
-        on_tick: Callable[[], None],
+        report: Callable[[list[Worker]], None],
         first_stops_all: bool = False,
     ) -> int:
         """Starts a thread for each cursor. Threads that do not share their cursor are a team."""
@@ -122,7 +122,7 @@ class Runner:
                     stop.set()
                 return nodes
 
-            self.running[id(workers)] = task, workers
+            self.running[id(workers)], on_tick = (task, workers), partial(report, workers)
             try:
                 return self.counted(sum(run_workers(work, len(cursors), stop, on_tick, tick)))
             finally:

@@ -8,6 +8,8 @@ from cnsolve._support.limits import MAX_EXACT_BITS, MAX_THREADS
 
 class Worker:
     nodes: int
+    boards: int
+    """Those that it has finished since it was lent."""
     threads: int
     signals_address: int
     # See budget.py.

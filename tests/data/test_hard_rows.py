@@ -9,10 +9,10 @@ ENGINES = [{"book": False}, {"depth": 40}]
 
 @pytest.fixture
 def source(one_file, tmp_path, monkeypatch):
-    """Forty easy rows, with one that takes minutes as the 31st."""
+    """Forty easy rows, with one that takes minutes as the 11th. A group starts from its end."""
     monkeypatch.setattr(workers, "_STOP_SECONDS", 60)  # The machine may be busy.
     moves = read_table(one_file)["moves"].to_pylist()[:40]
-    (tmp_path / "in.txt").write_text("\n".join([*moves[:30], "1", *moves[30:]]))
+    (tmp_path / "in.txt").write_text("\n".join([*moves[:10], "1", *moves[10:]]))
     return tmp_path / "in.txt"
 
 
@@ -44,13 +44,13 @@ def test_ctrl_c_keeps_the_rows_solved_in_the_hard_rows_group(source, engine):
 @pytest.mark.parametrize(("count", "least_saved"), [(1, 30), (2, 39)])
 def test_a_hard_row_is_named(source, caplog, monkeypatch, engine, count, least_saved):
     def stop_once_named(*_):
-        if "number 31" in caplog.text:
+        if "number 11" in caplog.text:
             raise InterruptedRunError
 
     monkeypatch.setattr(groups, "PATIENCE_SECONDS", 0.3)
     with pytest.raises(InterruptedRunError):
         label(source, threads=count, progress=stop_once_named, **engine)
-    assert "the position 1 (number 31 of 41) is unsolved" in caplog.messages[-1]
+    assert "the position 1 (number 11 of 41) is unsolved" in caplog.messages[-1]
     assert least_saved <= rows_saved(source, **engine) <= 40
 
 

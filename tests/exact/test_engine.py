@@ -106,6 +106,18 @@ def test_progress_ends_at_the_total():
     assert reports[-1] == (40, 40)
 
 
+def test_progress_counts_each_board_of_a_long_batch_that_a_hard_one_holds_up():
+    def stop_at_the_hard_one(done, total):
+        assert done <= 1001
+        if done == 1001:
+            raise KeyboardInterrupt
+
+    easy, hard = (Position.parse(moves).board for moves in ("1212121", "1"))
+    boards = [*[easy] * 1001, hard, *[easy] * 3000]
+    with pytest.raises(KeyboardInterrupt):
+        engine().move_score_boards(boards, progress=stop_at_the_hard_one)
+
+
 def test_progress_goes_on_while_the_threads_are_a_team():
     """The easy board sends both threads to the hard one, where only the callback can stop them."""
     reports = []
