@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from cnsolve._support.errors import DatasetError
 from cnsolve.data._reading.table import CHUNK_ROWS, Chunk, Table, distinct_names
-from cnsolve.data._storage.parquet import opened, read_tables
+from cnsolve.data._storage.parquet import read_schema, read_tables
 
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
@@ -17,8 +17,7 @@ _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 def open_parquet(files: list[Path], name: str) -> Table:
     stored = pa.schema([])
     for path in files:
-        with opened(path) as file:
-            own = file.schema_arrow
+        own = read_schema(path)
         own = pa.schema(zip(distinct_names(own.names, name), own.types, strict=True))
         if stored and own.names != stored.names:
             raise DatasetError(f"{path} and {files[0]} differ in their columns")

@@ -129,13 +129,9 @@ def read_predictions(
             if len(table.names) > len(predicted + valued):
                 notices.info("%s names no positions; taking its rows in order", table.name)
             return Predictions(table.name, guesses)
-        try:
-            keys = _keys(PositionReader(table, positions, from_one))
-        except ZeroMoveError:
-            if first:
-                raise
-            keys = _keys(PositionReader(table, positions, reading))
-        return Predictions(table.name, guesses, keys)
+        with suppress(ZeroMoveError):
+            return Predictions(table.name, guesses, _keys(table, positions, from_one))
+        return Predictions(table.name, guesses, _keys(table, positions, reading))
 
 
 def _prediction_columns(
@@ -237,6 +233,6 @@ def _float(text: str) -> float:
     return float(text.strip('"').replace(",", ".").replace("\u2212", "-").replace("null", "nan"))
 
 
-def _keys(reader: PositionReader) -> Keys:
-    keys = (keys_of(r.geometry, r.boards, mirror_invariant=False) for r in reader.strictly())
-    return np.concatenate(list(keys))
+def _keys(table: Table, positions: PositionColumns, reading: Reading) -> Keys:
+    batches = PositionReader(table, positions, reading).strictly()
+    return np.concatenate([keys_of(r.geometry, r.boards, mirror_invariant=False) for r in batches])

@@ -141,10 +141,7 @@ def python_values(column: Any) -> list[Any]:
     try:
         if pa.types.is_temporal(column.type):
             column = column.cast(pa.string())
-        is_plain = pa.types.is_primitive(column.type) and not column.null_count
-        return list(
-            column.to_numpy(zero_copy_only=False).tolist() if is_plain else column.to_pylist()
-        )
+        return list(column.to_pylist())
     except (ValueError, OverflowError, pa.ArrowException):
         return [" ".join(column.slice(row, 1).to_string().split()) for row in range(len(column))]
 

@@ -95,8 +95,10 @@ class Spelling:
             boards[is_swapped] = SWAPPED[boards[is_swapped]]
         found = verdicts(geometry, boards)
         found[values.min(axis=1) < 0] = STRANGE_SYMBOL
-        if self.symbols is None:
-            found[_mix_digits_with_others(cells)] = STRANGE_SYMBOL
+        if self.symbols is None:  # Among flat digits, an x or a - is likelier a slip than a cell.
+            digits = np.array([each in DIGITS for each in cells.symbols])[cells.codes]
+            are_mixed = digits.any(axis=1) & ~digits.all(axis=1)
+            found[are_mixed & (cells.inner_lengths == 0)] = STRANGE_SYMBOL
         found[(cells.inner_lengths != 0) & (cells.inner_lengths != inner_length)] = WRONG_SHAPE
         return boards, found
 
@@ -179,15 +181,6 @@ class Reading:
             Spelling(self.order or OUR_ORDER, ours, self.relative),
             Spelling(self.order or UCI_ORDER, UCI_SYMBOLS, self.relative),
         ]
-
-
-def _mix_digits_with_others(cells: Cells) -> NDArray[np.bool_]:
-    """Among flat digits, an `x` or a `-` is likelier a mistake or a lost value than a cell."""
-    is_digit = np.array([each in DIGITS for each in cells.symbols])
-    if is_digit.all() or not is_digit.any():
-        return np.zeros(len(cells.codes), np.bool_)
-    digits = is_digit[cells.codes]
-    return np.asarray(digits.any(axis=1) & ~digits.all(axis=1) & (cells.inner_lengths == 0))
 
 
 def _three_symbols(given: Symbols) -> tuple[str, ...]:
