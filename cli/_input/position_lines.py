@@ -71,7 +71,7 @@ class LineReader:
             reader = PositionReader(table, _PLAIN, self.reading)
         else:
             reader = PositionReader.open(source, self.reading, self.column)
-        if not is_plain or any(map(_is_doubtful, arrived_lines(source.text.pieces()))):
+        if not is_plain or any(map(self._is_doubtful, arrived_lines(source.text.pieces()))):
             for _ in reader:
                 pass
         return (self._lines(reader, chunk, reader.read(chunk)) for chunk in reader.table.chunks())
@@ -110,6 +110,11 @@ class LineReader:
     def _plain(self, pieces: Iterable[str]) -> Iterator[Chunk]:
         return plain_chunks(arrived_lines(pieces), self.reading, self.check)
 
+    def _is_doubtful(self, lines: list[str]) -> bool:
+        """Lines such as `4453`, too short for cells, are misread only if a float rounded them."""
+        games = rf"([1-9]{{0,{self.reading.geometry.cells - 1}}}+[\r\n])*+"
+        return not re.fullmatch(games, "".join(lines) + "\n") or were_floats(lines)
+
     def _is_plain(self, source: Source) -> bool:
         """Whether it has only positions, or positions and scores, and no columns."""
         if source.kind != "text" and not self.check:
@@ -143,8 +148,3 @@ class LineReader:
         if (is_text and typed) or row in rows.faults:
             return typed
         return self.reading.notation.unambiguous(rows.moves[row], rows.boards[row].tolist())
-
-
-def _is_doubtful(lines: list[str]) -> bool:
-    """Lines such as `4453` can be misread only if a float has rounded them."""
-    return not re.fullmatch("[1-9\r\n]*", "".join(lines)) or were_floats(lines)

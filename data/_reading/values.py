@@ -52,9 +52,10 @@ def were_floats(values: Sequence[object]) -> bool:
     """
     texts = (str(each).strip() for each in values if isinstance(each, int | str))
     digits = (each for each in texts if SPREADSHEET_DIGITS < len(each) < 300 and each.isdecimal())
-    long = {each for each in islice(digits, 40) if int(each) > 2**_FLOAT_BITS and len({*each}) > 3}
-    held = [each for each in long if float(each) == int(each)]
-    bits = sum(int(each).bit_length() - _FLOAT_BITS for each in held)
+    numbers = (int(each) for each in digits if len({*each}) > 3)
+    long = set(islice((each for each in numbers if each > 2**_FLOAT_BITS), 200))
+    held = [each for each in long if float(each) == each]
+    bits = sum(each.bit_length() - _FLOAT_BITS for each in held)
     return len(held) > 1 and len(held) >= 0.9 * len(long) and bits >= 10
 
 

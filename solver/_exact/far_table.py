@@ -163,7 +163,7 @@ def _update(layout: Layout, slot: int, tag: Bits, bound: int, is_lower: bool, ef
 @inline
 def _grow_when_crowded(layout: Layout, worker: Worker) -> None:
     """The far table starts small, so that easy jobs stay in cache and cause few page faults."""
-    worker.far_stores += worker.threads  # The other threads store about as often.
+    worker.far_stores += worker.far_writers  # The other threads store about as often.
     mask = load_word(worker.far_mask_address)
     crowded = worker.far_stores > mask * layout.bucket_entries * _STORES_AN_ENTRY
     if crowded and mask < worker.far_largest_mask:

@@ -23,15 +23,12 @@ Window = tuple[int, int]
 """A floor and a ceiling. Past either, it is enough to know that the score is there or beyond."""
 
 _QUICK_SCORE = 11
-_LONGEST_RUN = 64
-_FEWEST_RUNS = 32
-"""For each thread, so that the threads finish at about the same time."""
 
 
 @kernel
 def narrow_boards(
     layout: Layout,
-    boxed_worker: NDArray[Any],
+    boxed_worker: Any,
     boards: Boards,
     bounds: Scores,
     window: Window,
@@ -46,13 +43,11 @@ def narrow_boards(
     """
     worker: Worker = boxed_worker[()]
     worker.nodes = 0
-    # Neighbours are often plies of one game, whose proofs should meet in one thread's near table.
-    run = max(1, min(_LONGEST_RUN, len(boards) // (worker.threads * _FEWEST_RUNS)))
     while not team.is_stopped(worker):
-        first = fetch_add(np.int64(cursor.ctypes.data), run)
+        first = fetch_add(np.int64(cursor.ctypes.data), worker.run)
         if first >= len(boards):
             break
-        for index in range(first, min(first + run, len(boards))):
+        for index in range(first, min(first + worker.run, len(boards))):
             _narrow_board(layout, worker, boards[index], bounds[index], window, by_move)
             worker.boards += not team.is_stopped(worker)
     return worker.nodes

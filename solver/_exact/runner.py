@@ -20,6 +20,7 @@ from cnsolve._support.stopping import NO_LIMIT, Limit, Stop
 from cnsolve._support.threads import TICK_SECONDS, run_workers
 
 _SHORTEST_TICK = 0.0005
+_LONGEST_RUN, _FEWEST_RUNS = 64, 32
 _QUICK_NODES = 10_000
 """About a millisecond's work, which is too little to hold up Ctrl-C or a deadline."""
 
@@ -34,6 +35,8 @@ class Task(NamedTuple):
     each_board: Limit = NO_LIMIT
     parent: Scores | None = None
     """The bounds of the position that is being proven, if the boards come after it."""
+    run: int = 1
+    """How many boards a thread takes at a time."""
 
     def unsolved(self) -> Mask:
         """The boards with bounds that leave more than one score within the window."""
@@ -56,7 +59,9 @@ class Runner:
             stop = Stop(limit.time, stop)
             nodes = self.try_quickly(task) + self._as_team(task, stop, progress)
         elif limit.nodes is None and limit.time is None:
-            nodes = self._apart(task, stop, progress, until_one_is_idle=True)
+            # Neighbours are often plies of one game, whose proofs should meet in one near table.
+            run = max(1, min(_LONGEST_RUN, total // (self._threads * _FEWEST_RUNS)))
+            nodes = self._apart(task._replace(run=run), stop, progress, until_one_is_idle=True)
             nodes += self._as_team(task, stop, progress)
         else:  # A board that passed from one thread to a team would start its budget afresh.
             nodes = self._apart(task, stop, progress, until_one_is_idle=False)
@@ -117,6 +122,7 @@ class Runner:
         with self._storage.workers(len(cursors), stop, limit, as_team=as_team) as workers:
 
             def work(thread: int) -> int:
+                workers[thread].run = task.run
                 nodes = self._call(task, workers[thread], cursors[thread])
                 if first_stops_all:
                     stop.set()

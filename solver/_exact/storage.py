@@ -121,11 +121,11 @@ def _set_up(workers: list[Worker], stop: Stop, each_board: Limit, as_team: bool)
     seconds = each_board.time
     addresses = [np.asarray(worker).ctypes.data for worker in workers]
     for worker in workers:
-        worker.boards = worker.recalled_from = 0
+        worker.boards, worker.run, worker.recalled_from = 0, 1, 0
         worker.signals_address = stop.signals.ctypes.data
         worker.nodes_a_board = MAX_NODES if each_board.nodes is None else each_board.nodes
         worker.ticks_a_board = _FOREVER if seconds is None else int(seconds * TICKS_A_SECOND)
-        worker.threads = len(workers)
+        worker.far_writers = len(workers)
         worker.team_addresses[: len(workers)] = addresses
         worker.team_size = len(workers) if as_team else 0
 

@@ -10,7 +10,8 @@ class Worker:
     nodes: int
     boards: int
     """Those that it has finished since it was lent."""
-    threads: int
+    run: int
+    """How many neighbouring boards it takes at a time."""
     signals_address: int
     # See budget.py.
     nodes_a_board: int
@@ -30,6 +31,7 @@ class Worker:
     far_mask_address: int
     far_largest_mask: int
     far_stores: int
+    far_writers: int
     # See book_probe.py.
     book_empty_cells: int
     book_shapes: int

@@ -5,6 +5,7 @@ import random
 import numpy as np
 import pytest
 from data_support import read_table
+from support import random_position
 
 from cnsolve import CnsolveError, Geometry, Position, PositionError, data
 from cnsolve._game.reading.spelling import Reading
@@ -110,6 +111,11 @@ def test_lines_that_arrive_together_come_as_one_batch_of_boards():
     assert batch.boards.shape == (5000, 42)
 
 
+GAMES = [str(random_position(Geometry(), 18, random.Random(seed))) for seed in range(250)]
+SORTED_AND_ROUNDED = "\n".join([g[:16] for g in GAMES] + [str(int(float(g))) for g in GAMES[:30]])
+TURNED_OVER = f"{'3' * 40}12\n" * 3000 + f"12{'3' * 40}\n" * 1000
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -118,11 +124,16 @@ def test_lines_that_arrive_together_come_as_one_batch_of_boards():
             "30\n" + "77\n" * 9,
             r"line 1: .*from 1; and counting from 0 breaks 9 of the rows \(.*line 2",
         ),
+        pytest.param(SORTED_AND_ROUNDED, "rounding", id="rounded after many shorter games"),
+        pytest.param(TURNED_OVER, "rows-from-bottom", id="cells in digits that could be moves"),
     ],
 )
 def test_a_file_that_would_be_misread_gets_no_answers(content, message):
-    with pytest.raises(CnsolveError, match=message):
-        read(io.BytesIO(content.encode()))
+    with (
+        pytest.raises(CnsolveError, match=message),
+        source_at(io.BytesIO(content.encode())) as file,
+    ):
+        LineReader(Reading.of(Geometry(), symbols="3,1,2")).file(file)
 
 
 @pytest.mark.parametrize("content", ["id,moves\n1,4\n2,5\n", '[{"moves": "4"},\n{"moves": "5"}]'])

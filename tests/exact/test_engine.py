@@ -118,6 +118,20 @@ def test_progress_counts_each_board_of_a_long_batch_that_a_hard_one_holds_up():
         engine().move_score_boards(boards, progress=stop_at_the_hard_one)
 
 
+def test_neighbouring_hard_boards_are_shared_out_under_a_budget():
+    prover = ExactEngine(Geometry(), 2, 64 << 20, None)
+
+    def stop_once_both_search(*_):
+        [(_, workers)] = prover._runner.running.values()
+        if all(each.nodes for each in workers):
+            raise KeyboardInterrupt
+
+    easy, hard = (Position.parse(moves).board for moves in ("1212121", "1"))
+    boards, limit = np.array([*[easy] * 4032, *[hard] * 64]), Limit(nodes=500_000)
+    with pytest.raises(KeyboardInterrupt):
+        prover.bounds(boards, limit, by_move=False, weak=False, progress=stop_once_both_search)
+
+
 def test_progress_goes_on_while_the_threads_are_a_team():
     """The easy board sends both threads to the hard one, where only the callback can stop them."""
     reports = []
