@@ -24,11 +24,20 @@ class _UnfinishedLibrary(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        """Only a kernel asks for this, so no code is copied from one helper into the next."""
+        module = super()._get_module_for_linking().clone()
+        self._link_callees_into(module)
+        return module
+
+    def _link_callees_into(self, module: Any) -> None:
+        for callee in dict.fromkeys(self._linking_libraries):
+            module.link_in(JITCodeLibrary._get_module_for_linking(callee), preserve=True)
+            if isinstance(callee, _UnfinishedLibrary):
+                callee._link_callees_into(module)
 
 
 def _handle(library: Any, description: Any, environment: Any) -> Any:
