@@ -9,6 +9,8 @@ from typer.testing import CliRunner
 from cnsolve import Solver
 from cnsolve.cli._app import app
 
+pytestmark = pytest.mark.long
+
 WON_ON_9X7 = "25414554276748677"
 LOST_ON_12X10 = (
     "6,7,6,6,8,8,6,6,8,7,7,8,8,6,8,8,3,6,6,5,5,5,5,5,8,5,5,7,7,8,7,7,7,5,7,8,3,3,3,3,4,12,4"
@@ -98,7 +100,6 @@ def test_a_likely_mistake_is_marked_as_an_estimate(page):
         expect(page.locator(f":is(#graph, #discs) [data-verdict={mark}]")).to_have_count(2)
 
 
-@pytest.mark.long
 @pytest.mark.parametrize(
     ("board", "game"), [("9x7", WON_ON_9X7), ("12x10", LOST_ON_12X10)], ids=["9x7", "12x10"]
 )
@@ -119,7 +120,6 @@ def test_a_large_boards_review_ends_with_the_commands_sentence(page, monkeypatch
     assert " ".join(printed.split()).endswith(conclusion.inner_text())
 
 
-@pytest.mark.long
 @pytest.mark.parametrize(
     ("query", "winner"),
     [
