@@ -8,8 +8,8 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from cnsolve._support.errors import DatasetError
-from cnsolve.data._reading.table import CHUNK_ROWS, Chunk, Table, distinct_names
-from cnsolve.data._storage.parquet import read_schema, read_tables
+from cnsolve.data._reading.table import CHUNK_BYTES, CHUNK_ROWS, Chunk, Table, distinct_names
+from cnsolve.data._storage.parquet import read_schema, read_tables, row_groups
 
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
@@ -27,14 +27,19 @@ def open_parquet(files: list[Path], name: str) -> Table:
             raise DatasetError(f"{path} and {files[0]} differ in their columns ({error})") from None
     partitions = _partition_columns(Path(name), files, own.names)
 
-    def chunks() -> Iterator[Chunk]:
-        done = 0
+    def tables() -> Iterator[pa.Table]:
         for number, path in enumerate(files):
             for rows in read_tables(path, rows=CHUNK_ROWS):
                 columns = {f.name: c.cast(f.type) for f, c in zip(stored, rows, strict=True)}
                 columns |= {key: pa.repeat(by[number], len(rows)) for key, by in partitions.items()}
-                yield Chunk(columns, range(done + 1, done + len(rows) + 1), {})
-                done += len(rows)
+                yield pa.table(columns)
+
+    def chunks() -> Iterator[Chunk]:
+        """Small files are joined, since the first chunk must show how to read the rest."""
+        done = 0
+        for rows in filter(len, row_groups(tables(), CHUNK_ROWS, CHUNK_BYTES)):
+            columns = dict(zip(rows.column_names, rows.columns, strict=True))
+            yield Chunk(columns, range(done + 1, (done := done + len(rows)) + 1), {})
 
     return Table(name, "row", chunks)
 

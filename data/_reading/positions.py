@@ -1,8 +1,10 @@
 """The positions in a table's rows, and for each bad row the reason."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import islice
 
 import numpy as np
 
@@ -17,6 +19,9 @@ from cnsolve.data._reading.columns import ColumnFinder, PositionColumns, positio
 from cnsolve.data._reading.files import Source
 from cnsolve.data._reading.table import Chunk, Table
 from cnsolve.data._reading.values import read_columns, were_floats
+
+_FEWEST_LATER_ROWS = 500
+"""Among fewer, some bad rows could decide."""
 
 
 @dataclass
@@ -60,7 +65,7 @@ class PositionReader:
     def read(self, chunk: Chunk) -> Rows:
         rows = self._unspelled(chunk, self.reading, self.columns.names)
         if rows.cells:
-            self.spellings = self.spellings or self._chosen(rows)
+            self.spellings = self.spellings or self._settled(rows)
             rows.spell(self.spellings)
             movers.check(self.table, self.reading, chunk, rows)
         if self.columns.board:
@@ -80,6 +85,18 @@ class PositionReader:
         rows.faults |= {row: PositionError(fault) for row, fault in chunk.faults.items()}
         rows.place = lambda row: f"{self.table.place(chunk.places[row])}: "
         return rows
+
+    def _settled(self, rows: Rows) -> list[Spelling]:
+        """Where the first rows leave a doubt, as in a file sorted by ply, later ones may end it."""
+        try:
+            return self._chosen(rows)
+        except SpellingError as doubt:
+            for chunk in islice(self.table.chunks(), 1, None) if doubt.choices else ():
+                later = self._unspelled(chunk, self.reading, self.columns.names)
+                with suppress(SpellingError):
+                    if len(later.cell_rows) >= _FEWEST_LATER_ROWS:
+                        return self._chosen(later)
+            raise
 
     def _chosen(self, rows: Rows) -> list[Spelling]:
         # A full board of x and o fits both usual spellings. In columns, that is UCI's way.

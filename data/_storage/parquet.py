@@ -45,18 +45,21 @@ def write_tables(path: Path, tables: Iterable[pa.Table], provenance: object, thr
     add_seal(path)
 
 
-def row_groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+def row_groups(
+    tables: Iterable[pa.Table], most_rows: int = ROW_GROUP_ROWS, most_bytes: int = ROW_GROUP_BYTES
+) -> Iterator[pa.Table]:
     """Tables of one size, so that both ends need little memory. The last is shorter, or empty."""
     waiting, rows, size = [], 0, 0
     for table in tables:
         waiting.append(table)
         rows, size = rows + len(table), size + table.nbytes
-        fitting = max(1, min(ROW_GROUP_ROWS, rows * ROW_GROUP_BYTES // (size or 1)))
+        fitting = max(1, min(most_rows, rows * most_bytes // (size or 1)))
         if rows >= fitting:
             joined, ready = pa.concat_tables(waiting), rows - rows % fitting
             yield from (joined.slice(start, fitting) for start in range(0, ready, fitting))
             waiting, rows, size = [joined[ready:]], rows - ready, size * (rows - ready) // rows
-    yield pa.concat_tables(waiting)
+    if waiting:
+        yield pa.concat_tables(waiting)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from itertools import accumulate
 
 import pyarrow as pa
@@ -292,7 +293,7 @@ def test_ctrl_c_ends_with_130_and_kill_9_loses_nothing(tmp_path):
 
 @pytest.mark.parametrize("sizes", [[900], [7] * 100, [1, 500, 3, 300]])
 def test_row_groups_of_wide_rows_are_bounded_by_bytes(tmp_path, monkeypatch, sizes):
-    monkeypatch.setattr(parquet, "ROW_GROUP_BYTES", 100_000)
+    monkeypatch.setattr(parquet, "row_groups", partial(parquet.row_groups, most_bytes=100_000))
     notes = [f"{row:04}" * 250 for row in range(sum(sizes))]
     whole, starts = pa.table({"note": notes}), [0, *accumulate(sizes)]
     parquet.write_tables(tmp_path / "a.parquet", map(whole.slice, starts, sizes), {}, 1)

@@ -163,6 +163,23 @@ def test_rows_late_in_a_file_count_too(tmp_path):
         read(tmp_path / "in.npy")
 
 
+@pytest.mark.parametrize(("even", "odd", "is_read"), [(9000, 1000, True), (8192, 3, False)])
+def test_later_rows_show_who_began_unless_they_are_few(even, odd, is_read, tmp_path):
+    positions = [Position.parse("4453")] * even + [Position.parse("445")] * odd
+    np.save(tmp_path / "in.npy", grids_of(positions, "rows-from-top", (0, 1, -1)))
+    if is_read:
+        assert read(tmp_path / "in.npy") == [each.board.tolist() for each in positions]
+    else:
+        with pytest.raises(DatasetError, match="who began"):
+            read(tmp_path / "in.npy")
+
+
+def test_the_small_files_of_a_folder_show_who_began_together(tmp_path):
+    positions = [Position.parse("4453")] * 10 + [Position.parse("445")] * 10
+    write_hive(tmp_path / "in", grids_of(positions, "rows-from-top", (0, 1, -1)))
+    assert read(tmp_path / "in") == [each.board.tolist() for each in positions]
+
+
 def test_if_nothing_fits_the_closest_and_its_first_bad_row_are_named(tmp_path):
     grids = grids_of(positions_of(Geometry(), random.Random(3), 9, [7]), "columns-from-top", ".RY")
     grids[1:][grids[1:] == "Y"] = "R"

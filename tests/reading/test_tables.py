@@ -317,6 +317,18 @@ def test_users_values_come_out_unchanged(save, tmp_path):
         assert labelled("in.jsonl", content, "a") == list(map(json.dumps, values))
 
 
+@pytest.mark.parametrize("options", [{}, {"every_ply": True}])
+def test_each_part_may_have_categories_of_its_own(tmp_path, options):
+    (tmp_path / "in").mkdir()
+    for part, notes in enumerate(["ab", "cd", "ea"]):
+        note, view = pa.array(notes).dictionary_encode(), pa.array(notes, pa.string_view())
+        table = pa.table({"moves": ["-", "8" if part == 1 else "-"], "note": note, "view": view})
+        pq.write_table(table, tmp_path / "in" / f"{part}.parquet")
+    out = data.label(tmp_path / "in", tmp_path / "o.parquet", depth=1, skip_invalid=True, **options)
+    labelled = read_table(out)
+    assert labelled["note"].to_pylist() == labelled["view"].to_pylist() == list("abcea")
+
+
 def test_a_column_may_be_all_null_in_one_part(tmp_path):
     (tmp_path / "in").mkdir()
     for part, note in enumerate([None, "a", None]):
