@@ -39,7 +39,8 @@ def open_parquet(files: list[Path], name: str) -> Table:
         done = 0
         for rows in filter(len, row_groups(tables(), CHUNK_ROWS, CHUNK_BYTES)):
             columns = dict(zip(rows.column_names, rows.columns, strict=True))
-            yield Chunk(columns, range(done + 1, (done := done + len(rows)) + 1), {})
+            yield Chunk(columns, range(done + 1, done + len(rows) + 1), {})
+            done += len(rows)
 
     return Table(name, "row", chunks)
 

@@ -129,9 +129,13 @@ def read_predictions(
             if len(table.names) > len(predicted + valued):
                 notices.info("%s names no positions; taking its rows in order", table.name)
             return Predictions(table.name, guesses)
-        with suppress(ZeroMoveError):
-            return Predictions(table.name, guesses, _keys(table, positions, from_one))
-        return Predictions(table.name, guesses, _keys(table, positions, reading))
+        try:
+            keys = _keys(table, positions, from_one)
+        except ZeroMoveError:
+            if first:
+                raise
+            keys = _keys(table, positions, reading)
+        return Predictions(table.name, guesses, keys)
 
 
 def _prediction_columns(

@@ -20,7 +20,9 @@ from cnsolve._support.stopping import NO_LIMIT, Limit, Stop
 from cnsolve._support.threads import TICK_SECONDS, run_workers
 
 _SHORTEST_TICK = 0.0005
-_LONGEST_RUN, _FEWEST_RUNS = 64, 32
+_LONGEST_RUN = 64
+_FEWEST_RUNS = 32
+"""For each thread, so that the threads finish at about the same time."""
 _QUICK_NODES = 10_000
 """About a millisecond's work, which is too little to hold up Ctrl-C or a deadline."""
 
@@ -119,16 +121,16 @@ class Runner:
         stop, limit, as_team = Stop(parent=stop), task.each_board, cursors[0] is not cursors[-1]
         # The kernel's clock moves once a tick, so a short budget needs short ticks.
         tick = min(TICK_SECONDS, max(_SHORTEST_TICK, (limit.time or math.inf) / 50))
-        with self._storage.workers(len(cursors), stop, limit, as_team=as_team) as workers:
+        with self._storage.workers(len(cursors), stop, limit, task.run, as_team=as_team) as workers:
 
             def work(thread: int) -> int:
-                workers[thread].run = task.run
                 nodes = self._call(task, workers[thread], cursors[thread])
                 if first_stops_all:
                     stop.set()
                 return nodes
 
-            self.running[id(workers)], on_tick = (task, workers), partial(report, workers)
+            on_tick = partial(report, workers)
+            self.running[id(workers)] = task, workers
             try:
                 return self.counted(sum(run_workers(work, len(cursors), stop, on_tick, tick)))
             finally:

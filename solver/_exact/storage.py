@@ -58,14 +58,14 @@ class Storage:
 
     @contextmanager
     def workers(
-        self, count: int, stop: Stop, each_board: Limit = NO_LIMIT, *, as_team: bool
+        self, count: int, stop: Stop, each_board: Limit = NO_LIMIT, run: int = 1, *, as_team: bool
     ) -> Iterator[list[Worker]]:
         """Lends `count` workers."""
         with self._lock:
             self._idle += self._set_for_quick_tries
             self._set_for_quick_tries = []
             lent = [self._idle_worker() for _ in range(count)]
-        _set_up(lent, stop, each_board, as_team)
+        _set_up(lent, stop, each_board, run, as_team)
         yield lent
         with self._lock:  # Not after an error, when a worker may still be running.
             self._idle += reversed(lent)
@@ -80,7 +80,7 @@ class Storage:
                 worker = self._set_for_quick_tries.pop()
             else:
                 worker = self._idle_worker()
-                _set_up([worker], _NEVER_STOPS, NO_LIMIT, as_team=False)
+                _set_up([worker], _NEVER_STOPS, NO_LIMIT, run=1, as_team=False)
         np.asarray(worker)["nodes_a_board"] = most  # Far quicker than as an attribute.
         nodes = work(worker)
         with self._lock:
@@ -117,11 +117,12 @@ class Storage:
         return worker
 
 
-def _set_up(workers: list[Worker], stop: Stop, each_board: Limit, as_team: bool) -> None:
+def _set_up(workers: list[Worker], stop: Stop, each_board: Limit, run: int, as_team: bool) -> None:
     seconds = each_board.time
     addresses = [np.asarray(worker).ctypes.data for worker in workers]
     for worker in workers:
-        worker.boards, worker.run, worker.recalled_from = 0, 1, 0
+        worker.boards = worker.recalled_from = 0
+        worker.run = run
         worker.signals_address = stop.signals.ctypes.data
         worker.nodes_a_board = MAX_NODES if each_board.nodes is None else each_board.nodes
         worker.ticks_a_board = _FOREVER if seconds is None else int(seconds * TICKS_A_SECOND)

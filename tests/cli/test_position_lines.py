@@ -125,15 +125,23 @@ TURNED_OVER = f"{'3' * 40}12\n" * 3000 + f"12{'3' * 40}\n" * 1000
             r"line 1: .*from 1; and counting from 0 breaks 9 of the rows \(.*line 2",
         ),
         pytest.param(SORTED_AND_ROUNDED, "rounding", id="rounded after many shorter games"),
-        pytest.param(TURNED_OVER, "rows-from-bottom", id="cells in digits that could be moves"),
     ],
 )
 def test_a_file_that_would_be_misread_gets_no_answers(content, message):
     with (
-        pytest.raises(CnsolveError, match=message),
         source_at(io.BytesIO(content.encode())) as file,
+        pytest.raises(CnsolveError, match=message),
     ):
-        LineReader(Reading.of(Geometry(), symbols="3,1,2")).file(file)
+        LineReader(Reading.of(Geometry())).file(file)
+
+
+def test_cells_in_digits_that_could_be_moves_are_looked_over_too():
+    reader = LineReader(Reading.of(Geometry(), symbols="3,1,2"))
+    with (
+        source_at(io.BytesIO(TURNED_OVER.encode())) as file,
+        pytest.raises(CnsolveError, match="rows-from-bottom"),
+    ):
+        reader.file(file)
 
 
 @pytest.mark.parametrize("content", ["id,moves\n1,4\n2,5\n", '[{"moves": "4"},\n{"moves": "5"}]'])
